@@ -1,0 +1,1 @@
+"""What steward knows and does, with no terminal and no agent host."""

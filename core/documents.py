@@ -1,0 +1,169 @@
+"""Typed documents. One msgspec model gives a file format its reader, its errors and its JSON Schema."""
+
+import functools
+import re
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect as shapes
+
+from . import files, yamlio
+from .errors import StewardError
+from .yamlio import Location
+
+T = TypeVar("T")
+
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_PLAIN_WORDS = {"`object`": "a mapping", "`array`": "a list", "`str`": "text", "`null`": "nothing"}
+_PLAIN_WORDS |= {"`int`": "a whole number", "`float`": "a number", "`bool`": "true or false"}
+
+
+class Document(msgspec.Struct, forbid_unknown_fields=True):
+    """Base of models that people write: an unknown key is an error that suggests the right one."""
+
+
+class FieldError(StewardError):
+    """A value that its model does not allow."""
+
+    def __init__(self, location: Location, problem: str, hint: str = "", source: str = "") -> None:
+        field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
+        super().__init__(": ".join(filter(None, (source, field.lstrip("."), problem))), hint)
+        self.location = location
+        self.problem = problem
+
+
+def load(path: Path, model: type[T]) -> T:
+    return parse(files.read_text(path), str(path), model)
+
+
+def parse(text: str, name: str, model: type[T]) -> T:
+    """Read YAML or JSON as `model`. The model, not YAML, decides whether `1.0` or `no` is text."""
+    data = _json_or_yaml(text, name)
+    try:
+        return convert({} if data is None else data, model)
+    except FieldError as error:
+        source = f"{name}:{yamlio.line_of(_without_surrogate_escapes(text), error.location)}"
+        raise FieldError(error.location, error.problem, error.hint, source) from error
+
+
+def convert(data: Any, model: type[T]) -> T:
+    """Check plain data against `model`. A `__post_init__` may raise ValueError to refuse a value."""
+    return _convert(data, _shape_of(model), ())
+
+
+def schema(model: type) -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(model)}
+
+
+def suggestion(word: str, known: list[str]) -> str:
+    import difflib
+
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(known)}."
+
+
+def _json_or_yaml(text: str, name: str) -> Any:
+    # YAML reads JSON too, and finds duplicate keys in it, but for the way JSON escapes an emoji.
+    return yamlio.parse(_without_surrogate_escapes(text), name, scalars_as_text=True)
+
+
+def _without_surrogate_escapes(text: str) -> str:
+    if not text.lstrip().startswith("{"):
+        return text
+    pair = r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
+    return re.sub(pair, lambda found: msgspec.json.decode(f'"{found[1]}"') if found[1] else found[0], text)
+
+
+@functools.cache
+def _shape_of(model: type) -> shapes.Type:
+    return shapes.type_info(model)
+
+
+def _convert(data: Any, shape: shapes.Type, at: Location) -> Any:
+    match shape:
+        case shapes.Metadata():
+            return _convert(data, shape.type, at)
+        case shapes.AnyType():
+            return data
+        case shapes.UnionType():
+            return _convert_union(data, shape, at)
+        case shapes.StructType() if isinstance(data, dict):
+            return _convert_struct(data, shape, at)
+        case shapes.DictType() if isinstance(data, dict):
+            return {
+                _convert(key, shape.key_type, (*at, key)): _convert(value, shape.value_type, (*at, key))
+                for key, value in data.items()
+            }
+        case shapes.ListType() | shapes.VarTupleType() if isinstance(data, list | tuple):
+            if len(data) < (shape.min_length or 0):
+                raise FieldError(at, f"needs at least {shape.min_length} item(s).")
+            items = [_convert(item, shape.item_type, (*at, index)) for index, item in enumerate(data)]
+            return items if isinstance(shape, shapes.ListType) else tuple(items)
+        case shapes.StructType() | shapes.DictType():
+            raise FieldError(at, "must be a mapping of keys to values.")
+        case shapes.ListType() | shapes.VarTupleType():
+            raise FieldError(at, "must be a list.", "Write it as [one, two], or [] for none.")
+        case shapes.LiteralType():
+            words = {str(value): value for value in shape.values}
+            if str(data) not in words:
+                raise FieldError(at, f"{data!r} is not allowed here.", suggestion(str(data), list(words)))
+            return words[str(data)]
+        case shapes.BoolType() if isinstance(data, str):
+            data = _TRUTH.get(data.lower(), data)
+    return _convert_scalar(data, shape, at)
+
+
+def _convert_struct(data: dict[str, Any], shape: shapes.StructType, at: Location) -> Any:
+    fields = {field.encode_name: field for field in shape.fields}
+    if shape.forbid_unknown_fields:
+        for key in data:
+            if key not in fields:
+                raise FieldError((*at, key), "unknown key.", suggestion(key, list(fields)))
+    values: dict[str, Any] = {}
+    for key, field in fields.items():
+        # A key left empty, as when all its items are commented out, means its default.
+        if data.get(key) is not None or (key in data and (field.required or _takes_null(field.type))):
+            values[field.name] = _convert(data[key], field.type, (*at, key))
+        elif field.required:
+            raise FieldError((*at, key), "is missing.", "Add it.")
+    try:
+        return shape.cls(**values)
+    except ValueError as error:
+        raise FieldError(at, str(error)) from error
+
+
+def _takes_null(shape: shapes.Type) -> bool:
+    inner = shape.type if isinstance(shape, shapes.Metadata) else shape
+    return isinstance(inner, shapes.UnionType) and inner.includes_none
+
+
+def _convert_union(data: Any, shape: shapes.UnionType, at: Location) -> Any:
+    if data is None and shape.includes_none:
+        return None
+    errors: list[FieldError] = []
+    for option in shape.types:
+        if not isinstance(option, shapes.NoneType):
+            try:
+                return _convert(data, option, at)
+            except FieldError as error:
+                errors.append(error)
+    raise max(errors, key=lambda error: len(error.location))
+
+
+def _convert_scalar(data: Any, shape: Any, at: Location) -> Any:
+    try:
+        return msgspec.convert(data, _scalar_type(type(shape), msgspec.structs.astuple(shape)), strict=False)
+    except msgspec.ValidationError as error:
+        problem = re.sub(r"`\w+`", lambda word: _PLAIN_WORDS.get(word[0], word[0]), str(error))
+        shown = f" ({data[:60]!r})" if isinstance(data, str) else ""
+        raise FieldError(at, f"{problem[0].lower()}{problem[1:]}{shown}.") from error
+
+
+@functools.cache
+def _scalar_type(kind: Any, constraints: tuple[Any, ...]) -> Any:
+    from typing import Annotated
+
+    plain = {shapes.StrType: str, shapes.IntType: int, shapes.FloatType: float, shapes.BoolType: bool}[kind]
+    limits = {k: v for k, v in zip(kind.__struct_fields__, constraints, strict=True) if v is not None}
+    return Annotated[plain, msgspec.Meta(**limits)] if limits else plain

@@ -1,0 +1,139 @@
+"""YAML without its traps: `no`, dates and keys stay text; duplicate keys and alias bombs are refused."""
+
+import re
+from typing import Any
+
+import yaml
+
+from .errors import StewardError
+
+MAX_DEPTH = 100
+# Aliases may repeat content, but not inflate a document beyond this many values plus ten a written one.
+ALIAS_ALLOWANCE = 100_000
+
+_Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
+_BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
+_INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,30})\Z")
+_FLOAT = re.compile(r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]{1,2})?\Z")
+_NO_KEY = object()
+
+Location = tuple[str | int, ...]
+
+
+def parse(text: str, name: str, *, scalars_as_text: bool = False) -> Any:
+    """Plain data from one YAML document. With `scalars_as_text`, `1.10` and `true` stay text too."""
+    try:
+        return _Builder(name, scalars_as_text).build(_Parser(text))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        tabbed = re.search(r"^ *\t", "\n".join(text.split("\n")[line - 1 : line]))
+        hint = "Indent with spaces, not tabs." if tabbed else "Check the indentation and the quotes there."
+        raise StewardError(f"{name}:{line}: not valid YAML: {error.problem}.", hint) from error
+    except yaml.YAMLError as error:
+        raise StewardError(f"{name}: holds a control character.", "Save it as UTF-8 text.") from error
+
+
+def line_of(text: str, location: Location) -> int:
+    """The line of a key or item in a document that parses, or of its nearest parent."""
+    node = yaml.compose(text, _Parser)
+    line = 0
+    for step in location:
+        if isinstance(node, yaml.MappingNode):
+            found = [(key, value) for key, value in node.value if key.value == step]
+        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            found = [(item, item) for item in node.value[step : step + 1]]
+        else:
+            found = []
+        if not found:
+            break
+        line, node = found[0][0].start_mark.line, found[0][1]
+    return line + 1
+
+
+def dump(data: Any) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+
+
+class _Builder:
+    """Builds data from parser events with a stack, so that no input can exhaust the real one."""
+
+    def __init__(self, name: str, scalars_as_text: bool) -> None:
+        self.name = name
+        self.scalars_as_text = scalars_as_text
+        self.anchors: dict[str, tuple[Any, int]] = {}
+
+    def build(self, parser: Any) -> Any:
+        documents: list[Any] = []
+        parents: list[tuple[Any, Any, str | None, int]] = []
+        current: Any = documents
+        key: Any = _NO_KEY
+        written = repeated = 0
+        while (event := parser.get_event()) is not None:
+            kind = type(event)
+            if kind is yaml.ScalarEvent:
+                is_key = key is _NO_KEY and type(current) is dict
+                value = event.value if is_key or event.style else self._plain(event)
+                if event.anchor:
+                    self.anchors[event.anchor] = value, 1
+            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                if len(parents) >= MAX_DEPTH:
+                    raise self._refusal(event, f"nested deeper than the limit of {MAX_DEPTH} levels.")
+                parents.append((current, key, event.anchor, written + repeated))
+                current, key = ({} if kind is yaml.MappingStartEvent else []), _NO_KEY
+                continue
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                value = self._merged(current, event) if "<<" in current and type(current) is dict else current
+                current, key, anchor, size_before = parents.pop()
+                if anchor:
+                    self.anchors[anchor] = value, written + repeated - size_before + 1
+            elif kind is yaml.AliasEvent:
+                if event.anchor not in self.anchors:
+                    raise self._refusal(
+                        event, f"*{event.anchor} names no anchor.", "Quote text that starts with *."
+                    )
+                value, size = self.anchors[event.anchor]
+                repeated += size
+                if repeated > ALIAS_ALLOWANCE + 10 * written:
+                    raise self._refusal(event, "its aliases expand to far more than the file holds.")
+            else:
+                continue
+            written += 1
+            if type(current) is list:
+                current.append(value)
+            elif key is not _NO_KEY:
+                current[key], key = value, _NO_KEY
+            elif type(value) is not str:
+                raise self._refusal(event, "a key must be plain text.", "Quote it.")
+            elif value in current:
+                raise self._refusal(event, f"the key {value!r} is given twice.", "Keep one of them.")
+            else:
+                key = value
+        documents = [document for document in documents if document is not None]
+        if len(documents) > 1:
+            raise StewardError(f"{self.name}: holds {len(documents)} YAML documents.", "Keep one.")
+        return documents[0] if documents else None
+
+    def _plain(self, event: yaml.ScalarEvent) -> Any:
+        text = event.value
+        if event.tag:
+            return text
+        if text in _NULLS:
+            return None
+        if self.scalars_as_text:
+            return text
+        if text[0] in "0123456789-+.":
+            return int(text) if _INTEGER.match(text) else float(text) if _FLOAT.match(text) else text
+        return _BOOLEANS.get(text, text)
+
+    def _merged(self, mapping: dict[str, Any], event: yaml.Event) -> dict[str, Any]:
+        sources = mapping.pop("<<")
+        for source in sources if isinstance(sources, list) else [sources]:
+            if not isinstance(source, dict):
+                raise self._refusal(event, "<< must name a mapping.")
+            mapping = source | mapping
+        return mapping
+
+    def _refusal(self, event: Any, problem: str, hint: str = "") -> StewardError:
+        return StewardError(f"{self.name}:{event.start_mark.line + 1}: {problem}", hint)

@@ -1,0 +1,1 @@
+"""What an agent's host runs: the launcher, the engine, the adapters and the rules."""
