@@ -1,0 +1,1 @@
+"""Agents' worktrees, the mount, leases, breaches and snapshots."""

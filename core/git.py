@@ -1,0 +1,102 @@
+"""Running git: never a prompt, a pager or a hang. Light enough for the hook path."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from .errors import StewardError
+from .masking import mask
+
+# A git hook or an agent's shell may have set these for another repository.
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+QUIET_ENVIRONMENT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GIT_EDITOR": "true",
+    "GIT_PAGER": "cat",
+    "GIT_OPTIONAL_LOCKS": "0",  # looking must not make an agent's own git command fail on index.lock
+    "LC_ALL": "C",
+}
+
+
+class GitError(StewardError):
+    """git refused, or could not be run."""
+
+
+def call(
+    cwd: Path | str, *args: str, stdin: bytes = b"", timeout: float = 60, env: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """Run git and hand back its bytes and exit code, whatever that is."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+    try:
+        return subprocess.run(
+            ["git", "-c", "core.quotePath=false", *args],
+            cwd=cwd,
+            input=stdin,
+            capture_output=True,
+            timeout=timeout,
+            env=inherited | QUIET_ENVIRONMENT | (env or {}),
+            start_new_session=True,  # with no terminal, ssh cannot ask for a password
+        )
+    except subprocess.TimeoutExpired as error:
+        raise GitError(f"git {args[0]} gave no answer within {timeout:g} s in {cwd}.") from error
+    except OSError as error:
+        raise GitError(f"git cannot be run in {cwd}: {error.strerror}.") from error
+
+
+def run(
+    cwd: Path | str, *args: str, stdin: bytes = b"", timeout: float = 60, env: dict[str, str] | None = None
+) -> str:
+    """What git prints, without the last line feed. Raises GitError if it fails."""
+    done = call(cwd, *args, stdin=stdin, timeout=timeout, env=env)
+    if done.returncode:
+        said = mask((done.stderr or done.stdout).decode(errors="replace").strip())
+        raise GitError(f"git {args[0]} failed: {said}")
+    return done.stdout.decode(errors="surrogateescape").removesuffix("\n")
+
+
+def ask(cwd: Path | str, *args: str, timeout: float = 60) -> str | None:
+    """What git prints, or None where it answers no by failing."""
+    done = call(cwd, *args, timeout=timeout)
+    return None if done.returncode else done.stdout.decode(errors="surrogateescape").removesuffix("\n")
+
+
+def names(cwd: Path | str, *args: str, timeout: float = 60) -> list[str]:
+    """The paths that a command given `-z` prints."""
+    return [name for name in run(cwd, *args, timeout=timeout).split("\0") if name]
+
+
+def commit_of(cwd: Path | str, ref: str) -> str | None:
+    return ask(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+
+def blob(cwd: Path | str, ref: str, path: str) -> bytes | None:
+    """A file's content at a commit, or None if it is not there."""
+    done = call(cwd, "cat-file", "blob", f"{ref}:{path}")
+    return None if done.returncode else done.stdout
+
+
+def identity(cwd: Path | str) -> str:
+    """Who the person is, as `Name <email>`."""
+    if author := ask(cwd, "var", "GIT_AUTHOR_IDENT"):
+        return author.rsplit(" ", 2)[0]
+    return os.environ.get("USER") or os.environ.get("USERNAME") or "unknown"
+
+
+def base_ref(cwd: Path | str, branch: str | None = None) -> str:
+    """The ref that work merges into: `branch` or the default one, local or origin's, whichever is ahead."""
+    if branch:
+        candidates = [branch]
+    else:
+        default = ask(cwd, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+        candidates = [*([default.removeprefix("origin/")] if default else []), "main", "master", "trunk"]
+    for name in candidates:
+        local, remote = commit_of(cwd, name), commit_of(cwd, f"refs/remotes/origin/{name}")
+        if local and (not remote or ask(cwd, "merge-base", "--is-ancestor", remote, local) is not None):
+            return name
+        if remote:
+            return f"origin/{name}"
+    wanted = f"The base {branch!r} is not here." if branch else "No base branch was found."
+    fetch = f"git fetch origin {candidates[0]}:refs/remotes/origin/{candidates[0]}"
+    raise StewardError(wanted, f"Fetch it ({fetch}), give --base, or set base_branch in the config.")

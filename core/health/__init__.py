@@ -1,0 +1,1 @@
+"""The daily and weekly checks of a wiki."""

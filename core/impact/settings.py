@@ -1,0 +1,7 @@
+"""The `manifest` section of the config."""
+
+from ..documents import Document
+
+
+class ManifestSettings(Document):
+    pass

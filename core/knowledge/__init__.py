@@ -1,0 +1,1 @@
+"""Entries: their parser, index, checks and briefings."""

@@ -1,0 +1,1 @@
+"""The shared wiki that services learn from and give back to."""

@@ -1,0 +1,7 @@
+"""The `hub` section of the config."""
+
+from ...documents import Document
+
+
+class HubSettings(Document):
+    pass

@@ -1,0 +1,124 @@
+"""Resolving paths as the system would, and sets of folders, files and globs."""
+
+import functools
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+_MAGIC = re.compile(r"[*?\[{]")
+_HAS_FD_LINKS = sys.platform == "linux" and os.path.isdir("/proc/self/fd")
+
+
+def resolve(path: str, cwd: str, *, follow: bool = True) -> str:
+    """The absolute path with `..` and links resolved; with `follow` off, not a link at its very end."""
+    joined = os.path.join(cwd, path)
+    if joined.startswith(("/dev/", "/proc/self/")) and ".." not in joined:
+        # /dev/stdout and its kind mean the agent's descriptors, not ours.
+        return os.path.normpath(joined)
+    folder, _, name = joined.rpartition(os.sep)
+    if name in ("", ".", "..") or (follow and os.path.islink(joined)) or sys.platform == "win32":
+        return _real(joined)
+    folder = _real(folder or os.sep)
+    if follow and ".." in path and os.path.islink(f"{folder}/{name}"):
+        return _real(f"{folder}/{name}")
+    return f"{folder.rstrip('/')}/{name}"
+
+
+def _real(path: str) -> str:
+    if _HAS_FD_LINKS:
+        # The kernel resolves a whole path in one step; realpath asks about each part.
+        try:
+            fd = os.open(path, os.O_PATH)
+        except OSError:
+            return os.path.realpath(path)
+        try:
+            return os.readlink(f"/proc/self/fd/{fd}")
+        finally:
+            os.close(fd)
+    return os.path.realpath(path).replace(os.sep, "/")
+
+
+def relative(path: str, root: str) -> str | None:
+    """`path` from `root`, "" for the root itself, or None if it lies outside. Both are resolved."""
+    if path.startswith(root) and path[len(root) : len(root) + 1] in ("", "/"):
+        return path[len(root) + 1 :]
+    return None
+
+
+@functools.lru_cache(maxsize=256)
+def ignores_case(root: Path) -> bool:
+    """Whether the file system of a worktree takes `A` and `a` for one name."""
+    return os.path.lexists(root / ".GIT")
+
+
+def fold(path: str) -> str:
+    """One spelling for all the names that a case-insensitive file system takes for the same."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def tidy(pattern: str) -> str:
+    """A path or glob as a person typed it, in the one form that PathSet compares. The root is ""."""
+    parts = [part for part in pattern.strip().replace("\\", "/").split("/") if part not in ("", ".")]
+    return "/".join(parts)
+
+
+def literal_part(pattern: str) -> str:
+    """The folder or file that a pattern names before its first wildcard."""
+    parts = tidy(pattern).split("/")
+    return "/".join(parts[: next((i for i, part in enumerate(parts) if _MAGIC.search(part)), len(parts))])
+
+
+class PathSet:
+    """Folders, files and globs, from one root. `*` stops at a slash and `**` does not.
+
+    A plain path covers all below it. A glob does so only when it ends in `/` or `/**`.
+    """
+
+    def __init__(self, patterns: Iterable[str], *, fold_case: bool = False) -> None:
+        self.patterns = tuple(patterns)
+        self._fold_case = fold_case
+        trees: list[str] = []
+        tree_globs: list[str] = []
+        file_globs: list[str] = []
+        for written in self.patterns:
+            pattern = tidy(fold(written) if fold_case else written)
+            stem = "" if pattern in ("**", "**/*") else re.sub(r"/\*\*(/\*)?\Z", "", pattern)
+            # Taken literally too: `app/[id]/` is a real folder in many projects.
+            trees.append(stem)
+            if _MAGIC.search(stem):
+                is_tree = stem != pattern or written.rstrip().endswith(("/", "\\"))
+                (tree_globs if is_tree else file_globs).append(stem)
+        self.everything = "" in trees
+        self._trees = tuple(f"{tree}/" for tree in trees)
+        self._tree_glob = _compile([*tree_globs, *(f"{glob}/**" for glob in tree_globs)])
+        self._file_glob = _compile(file_globs)
+
+    def covers(self, path: str) -> bool:
+        if self.covers_tree(path):
+            return True
+        return bool(self._file_glob and self._file_glob.match(fold(path) if self._fold_case else path))
+
+    def covers_tree(self, path: str) -> bool:
+        """Whether `path` and everything that could lie below it are in the set."""
+        if self._fold_case:
+            path = fold(path)
+        if self.everything or f"{path}/".startswith(self._trees):
+            return True
+        return bool(self._tree_glob and self._tree_glob.match(path))
+
+    def reaches_into(self, folder: str) -> bool:
+        """Whether a pattern starts below `folder`, which is then a parent that the set needs."""
+        prefix = f"{fold(folder) if self._fold_case else folder}/" if folder else ""
+        return any(tree.startswith(prefix) for tree in self._trees)
+
+
+def _compile(globs: list[str]) -> re.Pattern[str] | None:
+    if not globs:
+        return None
+    from wcmatch import glob
+
+    expressions, _ = glob.translate(globs, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX)
+    return re.compile("|".join(f"(?:{expression})" for expression in expressions))

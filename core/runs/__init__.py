@@ -1,0 +1,1 @@
+"""Maintenance runs and their evidence ledgers."""

@@ -1,0 +1,7 @@
+"""The `runs` section of the config."""
+
+from ..documents import Document
+
+
+class RunSettings(Document):
+    pass

@@ -1,0 +1,95 @@
+"""The SQLite store of what is true now. Journal each change inside the transaction that makes it."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from . import locks
+from .errors import StewardError
+from .repo import Repo
+
+FORMAT_VERSION = 1
+BUSY_SECONDS = 3
+
+Connection = sqlite3.Connection
+_thread = threading.local()
+
+
+class StoreError(StewardError):
+    """The store cannot be read or written."""
+
+
+def connect(repo: Repo) -> Connection:
+    """This thread's connection, whose rows are read by column name. The store is made on first use."""
+    connections: dict[Path, tuple[Connection, str, int]] = _thread.__dict__.setdefault("connections", {})
+    if known := connections.get(repo.state):
+        connection, path, inode = known
+        try:
+            if os.stat(path).st_ino == inode:
+                return connection
+        except OSError:
+            pass
+        connection.close()
+    path = str(repo.ensure_state() / "store.sqlite")
+    try:
+        connection = _open(repo, path)
+    except sqlite3.Error as error:
+        raise explained(repo, error) from error
+    connections[repo.state] = connection, path, os.stat(path).st_ino
+    return connection
+
+
+@contextmanager
+def transaction(repo: Repo) -> Iterator[Connection]:
+    """The only writer until the block ends. It may nest; an exception undoes the outermost block."""
+    connection = connect(repo)
+    if connection.in_transaction:
+        yield connection
+        return
+    try:
+        connection.execute("BEGIN IMMEDIATE")
+        yield connection
+        connection.execute("COMMIT")
+    except sqlite3.OperationalError as error:
+        raise explained(repo, error) from error
+    finally:
+        if connection.in_transaction:
+            connection.rollback()
+
+
+def settle(repo: Repo) -> None:
+    """Wait out a change in progress. A record is journalled an instant before its change commits."""
+    with transaction(repo):
+        pass
+
+
+def explained(repo: Repo, error: sqlite3.Error) -> StoreError:
+    damaged = type(error) is sqlite3.DatabaseError
+    hint = "Move it away to start a new one." if damaged else "Check the disk's free space and permissions."
+    return StoreError(f"{repo.state / 'store.sqlite'} cannot be used: {error}.", hint)
+
+
+def _open(repo: Repo, path: str) -> Connection:
+    connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+    connection.row_factory = sqlite3.Row
+    connection.execute("PRAGMA synchronous = NORMAL")
+    if not _version(connection):
+        with locks.locked(repo.state / "store.lock", BUSY_SECONDS):
+            if not _version(connection):
+                schemas = [
+                    file.read_text("utf-8") for file in sorted(Path(__file__).parent.rglob("schema.sql"))
+                ]
+                connection.execute("PRAGMA journal_mode = WAL")
+                connection.executescript(
+                    f"BEGIN; {''.join(schemas)} PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
+                )
+    if _version(connection) > FORMAT_VERSION:
+        raise StoreError(f"{path} was written by a newer steward.", "Upgrade steward.")
+    return connection
+
+
+def _version(connection: Connection) -> int:
+    return connection.execute("PRAGMA user_version").fetchone()[0]

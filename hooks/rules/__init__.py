@@ -1,0 +1,1 @@
+"""The rules that judge calls. None of them knows a host."""

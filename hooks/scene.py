@@ -1,0 +1,71 @@
+"""Everything that a rule may look at while it judges one event."""
+
+from ..core import context, paths, scope
+from ..core.config import Config
+from ..core.context import Context
+from ..core.errors import StewardError
+from ..core.releases.request import Objection
+from ..core.repo import Repo
+from ..core.scope import Scope
+from ..core.sessions import Session
+from .call import Call
+from .effects import Effects
+
+
+class Scene:
+    __slots__ = (
+        "call",
+        "config",
+        "context",
+        "context_error",
+        "effects",
+        "facts",
+        "released",
+        "repo",
+        "root",
+        "session",
+    )
+
+    def __init__(
+        self, call: Call, effects: Effects, repo: Repo, config: Config, session: Session | None = None
+    ) -> None:
+        self.call = call
+        # After a call these are the effects that were found before it.
+        self.effects = effects
+        # The session's worktree, wherever `cd` has taken the agent since.
+        self.repo = repo
+        self.root = repo.root.as_posix()
+        self.config = config
+        # None where the host gave no session id, and when a call is only explained or replayed.
+        self.session = session
+        # Objections that the steward lifted, or that the host's own prompt is about to.
+        self.released: list[Objection] = []
+        # What rules add to the event's journal record. It is stored as it is, so it holds no secret.
+        self.facts: dict[str, object] = {}
+        self.context: Context | None = None
+        self.context_error = ""
+        try:
+            self.context = context.load(repo)
+        except StewardError as error:
+            self.context_error = str(error)
+
+    @property
+    def agent(self) -> str:
+        return (self.context and self.context.agent_id) or self.repo.root.name
+
+    @property
+    def scope(self) -> Scope | None:
+        """The write and read set, or None while the context file is missing or broken."""
+        return self.context and scope.of(self.repo, self.config, self.context)
+
+    def inside(self, path: str) -> str | None:
+        """An effect's path from the worktree root, or None if it lies outside."""
+        found = paths.relative(path, self.root)
+        if found is None and paths.ignores_case(self.repo.root):
+            return paths.relative(paths.fold(path), paths.fold(self.root))
+        return found
+
+    def shown(self, path: str) -> str:
+        """An effect's path as messages and objections give it."""
+        found = self.inside(path)
+        return path if found is None else found or "."
