@@ -1,0 +1,50 @@
+"""The entry point: a command and its folder in, its effects out."""
+
+import os
+
+from ..effects import Effects
+from .interpreter import Interpreter
+from .shell import State
+from .syntax.parser import parse
+from .values import Budget, OutOfBudget
+
+
+def analyse(command: str, cwd: str) -> Effects:
+    """What the command would read, write and run if it were started in `cwd`. None of it is run."""
+    tree, problem = parse(command)
+    effects = Effects(error=problem, read_only=True)
+    start = State(os.path.realpath(cwd), {"PWD": cwd})
+    budget = Budget()
+    plans: list[tuple[int, ...]] = [()]
+    guessed = False
+    try:
+        while plans:
+            plan = plans.pop()
+            shell = Interpreter(start, effects, budget, plan)
+            shell.subshell(tree)
+            guessed |= shell.guessed
+            for turn, (count, commands) in enumerate(shell.choices):
+                # A choice that no later command could see needs no second pass.
+                if turn >= len(plan) and commands < shell.commands:
+                    plans += [(*plan, *[0] * (turn - len(plan)), other) for other in range(1, count)]
+    except (OutOfBudget, RecursionError):
+        effects.error = "it is too long or too deeply nested to follow"
+    if effects.error:
+        effects.read_only = False
+    if (effects.error or effects.unresolved or (guessed and effects.writes)) and not effects.opaque:
+        effects.opaque.append("the shell")
+    return _without_repeats(effects)
+
+
+def _without_repeats(effects: Effects) -> Effects:
+    for items in (
+        effects.reads,
+        effects.writes,
+        effects.runs,
+        effects.unresolved,
+        effects.opaque,
+        effects.content_spans,
+    ):
+        if len(items) > 1:
+            items[:] = dict.fromkeys(items)  # pyright: ignore[reportCallIssue, reportArgumentType]
+    return effects

@@ -1,0 +1,218 @@
+"""One simple command: its assignments, its redirects, and the function, builtin or program that it names."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from ..effects import Run
+from .builtins import BUILTINS
+from .expansion import assign, fields, string
+from .programs.table import start
+from .shell import Shell, Value, is_stream
+from .syntax.nodes import Assignment, Expandable, Node, Redirect, Simple
+from .syntax.parser import DECLARATIONS
+from .values import MAYBE, OK, UNKNOWN, Input, OutOfBudget, Status, Text, concatenate, later
+
+MAX_CALL_DEPTH = 24
+# A heredoc given to one of these is the content of a file, not code or a message.
+_TAKE_CONTENT = ("cat", "tee", "patch", "apply_patch", "applypatch", "dd", "sponge", "install", "cp")
+
+
+class CommandRunner(Shell):
+    depth = 0  # of calls, evals and wrappers
+    capturing = 0  # substitutions in progress
+    evaluating = 0  # scripts in progress whose text is not the command's own
+    last_captured: Status = OK
+
+    def execute(self, node: Node) -> Status:
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        node = self.source
+        if node is None:
+            return "a redirect"
+        words = [word if isinstance(word, str) else getattr(word, "raw", "…") for word in node.words]
+        targets = [(one.operator, one.target) for one in node.redirects if ">" in one.operator]
+        return " ".join(
+            words + [f"{sign} {to.raw if isinstance(to, Expandable) else to}" for sign, to in targets]
+        )
+
+    def simple(self, node: Simple) -> Status:
+        self.last_captured = OK
+        first = node.words[0] if node.words else None
+        if type(first) is str and first in DECLARATIONS:
+            words = []
+            self._declare(first, node)
+        else:
+            words = fields(self, node.words)  # pyright: ignore[reportArgumentType]
+        self.source = node
+        if not node.redirects:
+            return self._assign_and_run(node, words)
+        if (
+            words
+            and (words[0] in _TAKE_CONTENT or "apply" in words[1:2])
+            and not self.capturing + self.evaluating
+        ):
+            self.effects.content_spans += [one.span for one in node.redirects if one.span]
+        if words == ["exec"]:
+            self._open(node.redirects, "exec")
+            return OK
+        if not words and not node.assignments and node.redirects[0].operator == "<" and self.capturing:
+            words = ["cat"]
+        return self.redirected(
+            node.redirects, words[0] if words else "", lambda: self._assign_and_run(node, words)
+        )
+
+    def _assign_and_run(self, node: Simple, words: list[str]) -> Status:
+        if not node.assignments:
+            return self.run(words, functions=True) if words else OK
+        before = self.state
+        for assignment in node.assignments:
+            assign(self, assignment)
+        if not words:
+            return self.last_captured
+        for assignment in node.assignments:
+            self.export(assignment.name)
+        self.source = node
+        try:
+            return self.run(words, functions=True)
+        finally:
+            self._restore({one.name: before.variables.get(one.name, UNKNOWN) for one in node.assignments})
+            self.state = replace(self.state, exported=before.exported)
+
+    def _restore(self, values: dict[str, Value]) -> None:
+        variables = {**self.state.variables, **values}
+        for name, value in values.items():
+            if value == UNKNOWN:
+                del variables[name]
+        self.state = replace(self.state, variables=variables)
+
+    def _declare(self, builtin: str, node: Simple) -> None:
+        flags = "".join(word for word in node.words if isinstance(word, str) and word.startswith("-"))
+        local = self.shadowed and builtin not in ("export", "readonly") and "g" not in flags
+        for word in node.words[1:]:
+            for item in [word] if isinstance(word, Assignment) else fields(self, [word]):
+                name = item.name if isinstance(item, Assignment) else item.partition("=")[0]
+                if not name.isidentifier():
+                    continue
+                if local:
+                    self.shadowed[-1].setdefault(name, self.state.variables.get(name, UNKNOWN))
+                if isinstance(item, Assignment):
+                    assign(self, item)
+                elif "=" in item or local:
+                    self.set(name, item.partition("=")[2] if "=" in item else None)
+                if builtin == "export" or "x" in flags:
+                    self.export(name)
+                elif "n" in flags or "u" in flags or "l" in flags:
+                    self.set(name, UNKNOWN)
+
+    def redirected(self, redirects: list[Redirect], by: str, work: Callable[[], Status]) -> Status:
+        stdin, stdout, inputs = self.stdin, self.stdout, self.inputs
+        target = self._open(redirects, by)
+        printed = self.stdout
+        try:
+            return work()
+        finally:
+            self.stdin, self.stdout, self.inputs = stdin, stdout, inputs
+            if target:
+                self._fill(*target, concatenate(printed))
+
+    def _open(self, redirects: list[Redirect], by: str) -> tuple[str, bool, int] | None:
+        """Returns the file that now takes standard output, whether it is appended to, and its write's index."""
+        output = None
+        by = by.rpartition("/")[2].replace(UNKNOWN, "…") or "redirect"
+        for redirect in redirects:
+            sign, descriptor = redirect.operator, redirect.descriptor
+            if sign.startswith("<<"):
+                self._feed(descriptor, Input(string(self, redirect.target) + "\n" * (sign == "<<<")))
+                continue
+            for path in fields(self, [redirect.target]):
+                duplicate = sign[-1] == "&" and (path.removesuffix("-").isdigit() or path == "-")
+                if sign == "<&":
+                    self._feed(descriptor, self.inputs.get(path, Input(UNKNOWN)))
+                elif sign == "<":
+                    self.read(path, by)
+                    self._feed(descriptor, Input(self._later_text(path)))
+                else:
+                    is_stdout = descriptor in ("", "1") and path not in ("1", "/dev/stdout")
+                    if is_stdout:
+                        self.stdout, output = [], None
+                    if duplicate or not path or is_stream(path):
+                        continue
+                    resolved, append, index = (
+                        self.resolve(path),
+                        sign.endswith(">>"),
+                        len(self.effects.writes),
+                    )
+                    if is_stdout and UNKNOWN not in resolved and by != "exec":
+                        self.write_at(resolved, by, "", append)
+                        output = (resolved, append, index) if index < len(self.effects.writes) else None
+                    else:
+                        self.write_at(resolved, by)
+        return output
+
+    def _fill(self, path: str, append: bool, index: int, text: Text) -> None:
+        """Puts what the command printed into the file that was opened before it ran."""
+        disk, writes = self.disk, self.effects.writes
+        content = text.replace(UNKNOWN, "") if isinstance(text, str) and text != UNKNOWN else None
+        writes[index] = replace(writes[index], content=content)
+        if (opened := disk.changed.get(path)) and opened.kind == "file":
+            disk.changed[path] = replace(opened, text=concatenate([opened.text, text]) if append else text)
+
+    def _later_text(self, path: str) -> Text:
+        if path == "/dev/stdin":
+            return self.stdin.rest
+        resolved = path if is_stream(path) else self.resolve(path)
+        return later(lambda: self.text_at(resolved))
+
+    def _feed(self, descriptor: str, source: Input) -> None:
+        if descriptor in ("", "0"):
+            self.stdin = source
+        else:
+            self.inputs = {**self.inputs, descriptor: source}
+
+    def run(self, words: list[str], functions: bool = False) -> Status:
+        self.budget.spend(len(words))
+        name, args, state = words[0], words[1:], self.state
+        if self.depth > MAX_CALL_DEPTH:
+            raise OutOfBudget
+        self.depth += 1
+        try:
+            if functions and name in state.functions:
+                return self._call(name, args)
+            if builtin := BUILTINS.get(name):
+                return builtin(self, args)
+            program = name.rpartition("/")[2]
+            if UNKNOWN in program:
+                self.opaque(self.describe())
+                self.stdout.append(UNKNOWN)
+                return MAYBE
+            return start(self, name, program, args)
+        finally:
+            self.depth -= 1
+
+    def note_run(self, program: str, args: list[str]) -> None:
+        state = self.state
+        known = tuple([None if UNKNOWN in arg else arg for arg in args])
+        values = [(name, self.scalar(name)) for name in state.exported]
+        environment = tuple([(name, None if UNKNOWN in value else value) for name, value in values])
+        self.effects.runs.append(
+            Run(program, known, None if UNKNOWN in state.cwd else state.cwd, environment)
+        )
+
+    def _call(self, name: str, args: list[str]) -> Status:
+        if len(self.shadowed) > MAX_CALL_DEPTH // 3:
+            self.opaque(name)
+            return MAYBE
+        arguments, loops = self.state.arguments, self.loops
+        self.state, self.loops = replace(self.state, arguments=(arguments[0], *args)), 0
+        self.shadowed.append({})
+        try:
+            return self.until("return", self.state.functions[name])
+        finally:
+            self._restore(self.shadowed.pop())
+            self.state, self.loops = replace(self.state, arguments=arguments), loops
+
+    def until(self, kind: str, body: Node) -> Status:
+        """Follows the body, which a jump of this kind leaves."""
+        raise NotImplementedError

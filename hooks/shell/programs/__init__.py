@@ -1,0 +1,1 @@
+"""What each known program does to files, and what it prints."""

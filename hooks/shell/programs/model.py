@@ -1,0 +1,150 @@
+"""How a program is described in the tables, and one use of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Literal, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from ..shell import Shell
+from ..values import UNKNOWN, Status, Text, later
+from .arguments import Options, Syntax, names
+
+T = TypeVar("T")
+
+# What a program does to one path that it is given.
+Role: TypeAlias = Callable[["Use", str], None]
+# Does what the other fields cannot say. It may return the exit status.
+Handler: TypeAlias = Callable[["Use"], Status | None]
+# What it prints. It is asked only if the command goes on to use that.
+Output: TypeAlias = Callable[["Use"], str]
+# looks: has no effect but those found. acts: has others, though not on files. opaque: may change any file.
+Nature: TypeAlias = Literal["looks", "acts", "opaque"]
+
+
+class Program(Struct, frozen=True):
+    syntax: Syntax
+    nature: Nature
+    operands: Role | None
+    leading: int
+    leading_unless: frozenset[str]
+    default: str
+    files: dict[str, Role]
+    switches: dict[str, Role]
+    dry: frozenset[str]
+    recursive: frozenset[str]
+    handler: Handler | None
+    output: Output | str | None
+    subcommands: dict[str, Program]
+    wrapper: bool
+
+
+def program(
+    operands: Role | None = None,
+    valued: str = "",
+    *,
+    nature: Nature = "looks",
+    attached: str = "",
+    pairs: str = "",
+    ordered: bool = False,
+    clusters: bool = True,
+    leading: int = 0,
+    leading_unless: str = "",
+    default: str = "",
+    files: dict[str, Role] | None = None,
+    switches: dict[str, Role] | None = None,
+    dry: str = "",
+    recursive: str = "",
+    handler: Handler | None = None,
+    output: Output | str | None = UNKNOWN,
+    subcommands: dict[str, Program] | None = None,
+    wrapper: bool = False,
+) -> Program:
+    """One row of a table. Lists of options are written as one string, with spaces between them.
+
+    operands: what it does to each operand, after the `leading` ones that are not paths (a pattern, a mode).
+        An option in `leading_unless` supplies those instead. With none, it works on `default`.
+    files: options whose value is a path, and what it does to that.
+    switches: options that change what it does to its operands, such as `-i`.
+    dry: options under which it only looks.
+    recursive: options that make it descend into folders.
+    output: what it prints, or None if the handler sees to that.
+    wrapper: it only starts another command, which is the one that is reported.
+    """
+    paths = spread(files or {})
+    syntax = Syntax(
+        names(valued).union(paths), names(attached), names(pairs), ordered or bool(subcommands), clusters
+    )
+    return Program(
+        syntax,
+        nature,
+        operands,
+        leading,
+        names(leading_unless),
+        default,
+        paths,
+        spread(switches or {}),
+        names(dry),
+        names(recursive),
+        handler,
+        output,
+        spread(subcommands or {}),
+        wrapper,
+    )
+
+
+def spread(table: dict[str, T]) -> dict[str, T]:
+    """Gives each of the names in a key its own entry."""
+    return {name: value for key, value in table.items() for name in key.split()}
+
+
+class Use:
+    """One program, with the arguments that the command gives it."""
+
+    __slots__ = ("args", "name", "operands", "options", "shell", "state", "stdin", "tree")
+
+    def __init__(
+        self, shell: Shell, name: str, args: list[str], options: Options, operands: list[str]
+    ) -> None:
+        self.shell = shell
+        self.name = name
+        self.args = args
+        self.options = options
+        self.operands = operands
+        self.state = shell.state
+        self.stdin = shell.stdin
+        self.tree = False
+
+    def has(self, *options: str) -> bool:
+        return not self.options.keys().isdisjoint(options)
+
+    def values(self, *options: str) -> list[str]:
+        return [value for option in options for value in self.options.get(option, ())]
+
+    def value(self, *options: str) -> str | None:
+        found = self.values(*options)
+        return found[-1] if found else None
+
+    def input(self, paths: list[str] | None = None) -> str:
+        """The text of its files, or else of its standard input."""
+        paths = self.operands if paths is None else paths
+        return "".join([self.shell.text_of(path) for path in paths[:1000] or ["-"]]) + UNKNOWN * (
+            len(paths) > 1000
+        )
+
+    def deferred(self, output: Output) -> Text:
+        """The output, worked out on demand in the folder and with the input that the program had."""
+
+        def work() -> str:
+            shell = self.shell
+            now = shell.state, shell.stdin
+            shell.state, shell.stdin = self.state, self.stdin
+            try:
+                text = output(self)
+                shell.budget.spend(1 + len(text) // 200)
+                return text
+            finally:
+                shell.state, shell.stdin = now
+
+        return later(work)

@@ -1,0 +1,5 @@
+TABLE = {}
+
+
+def interpreter_of(script: str) -> str:
+    return ""

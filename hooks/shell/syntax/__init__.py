@@ -1,0 +1,1 @@
+"""A bash parser: text in, syntax tree out."""

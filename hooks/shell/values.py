@@ -1,0 +1,109 @@
+"""What the analysis computes with: text that may be partly unknown, exit statuses, and its own budget."""
+
+import time
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
+# Stands for any text that is only known at run time, so `logs/$(date).txt` keeps its folder. It is a
+# Unicode noncharacter, because NUL is taken by `find -print0`.
+UNKNOWN = "\uffff"
+MAX_TEXT = 1 << 20
+
+# What a program prints is worked out only if something goes on to use it.
+Text: TypeAlias = str | Callable[[], str]
+
+# `likely` is an ordinary program: what follows its `||` counts, but the shell goes on as if it succeeded.
+Status: TypeAlias = Literal["ok", "failed", "maybe", "likely"]
+OK: Status = "ok"
+FAILED: Status = "failed"
+MAYBE: Status = "maybe"
+LIKELY: Status = "likely"
+
+
+def status_of(truth: bool | None) -> Status:
+    return MAYBE if truth is None else OK if truth else FAILED
+
+
+def force(text: Text) -> str:
+    return text if isinstance(text, str) else text()
+
+
+def later(work: Callable[[], str]) -> Text:
+    """Text that is worked out once, on demand. Text that depends on itself, or is huge, is unknown."""
+    result: list[str] = []
+
+    def text() -> str:
+        if not result:
+            result.append(UNKNOWN)
+            if len(value := work()) <= MAX_TEXT:
+                result[0] = value
+        return result[0]
+
+    return text
+
+
+def concatenate(pieces: list[Text]) -> Text:
+    if len(pieces) == 1:
+        return pieces[0]
+    known = [piece for piece in pieces if isinstance(piece, str)]
+    if len(known) < len(pieces):
+        return later(lambda: "".join(map(force, pieces)))
+    return "".join(known) if sum(map(len, known)) <= MAX_TEXT else UNKNOWN
+
+
+def split_lines(text: str, end: str = "\n") -> list[str]:
+    return text.removesuffix(end).split(end) if text else []
+
+
+def join_lines(lines: list[str], end: str = "\n") -> str:
+    return end.join(lines) + end if lines else ""
+
+
+def integer(text: str | None) -> int | None:
+    digits = (text or "").strip()
+    plain = digits[1:] if digits[:1] in "+-" else digits
+    return int(digits) if plain.isascii() and plain.isdigit() and len(plain) < 20 else None
+
+
+class Input:
+    """A standard input, of which `read` takes a line at a time."""
+
+    __slots__ = ("offset", "text")
+
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.offset = 0
+
+    def rest(self) -> str:
+        return force(self.text)[self.offset :]
+
+
+class OutOfBudget(Exception):
+    """The analysis gave up."""
+
+
+class Budget:
+    """Bounds the work on one command. Once `tired`, loops and searches stop spelling out their items."""
+
+    __slots__ = ("next_check", "started", "steps", "tired")
+
+    TIRED_SECONDS = 0.25
+    LIMIT_SECONDS = 0.5
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self.next_check = 50
+        self.started = 0.0
+        self.tired = False
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps += steps
+        if self.steps < self.next_check:
+            return
+        self.next_check = self.steps + 50
+        # Processor time, so that a busy machine does not change a verdict. Short commands never read the clock.
+        now = time.thread_time()
+        self.started = self.started or now
+        self.tired = now - self.started > self.TIRED_SECONDS
+        if now - self.started > self.LIMIT_SECONDS:
+            raise OutOfBudget
