@@ -1,0 +1,172 @@
+"""An entry: one Markdown page of a repository's docs/knowledge/ or of the hub's wiki/."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .. import files, yamlio
+from ..errors import StewardError
+from . import levels
+
+if TYPE_CHECKING:
+    from .markdown import Outline
+
+KNOWLEDGE_FOLDER = "docs/knowledge"
+WIKI_FOLDER = "wiki"
+KINDS = ("entity", "module", "decision", "term", "rule", "note")
+SUFFIXES = (".md", ".markdown")
+
+_OPENING = re.compile(r"\s*?^(---|\+\+\+)[ \t]*\n", re.M)
+_CLOSING = re.compile(r"^(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|\Z)", re.M)
+_FIRST_BLOCK = re.compile(r"^(?:#|```|~~~)", re.M)
+
+
+class Problem(NamedTuple):
+    line: int
+    message: str  # quotes nothing of the page
+
+
+class Entry:
+    """Making one only finds where the front matter ends. Everything else is worked out when first asked for."""
+
+    def __init__(self, name: str, text: str, unreadable: Problem | None = None) -> None:
+        self.name = name  # its path from the knowledge folder, with forward slashes
+        self.text = text
+        self._problem = unreadable
+        self._unreadable = unreadable is not None
+        self.header = ""  # the front matter, without its fences
+        self.body = text
+        self.header_line = self.body_line = 1
+        if opening := _OPENING.match(text):
+            self.header_line = opening[0].count("\n") + 1
+            if closing := _CLOSING.search(text, opening.end()):
+                self.header, self.body = text[opening.end() : closing.start()], text[closing.end() :]
+                self.body_line = text.count("\n", 0, closing.end()) + 1
+            else:
+                self.header = text[opening.end() :]
+                self._problem = Problem(self.header_line - 1, "the front matter has no closing ---.")
+
+    @cached_property
+    def meta(self) -> dict[str, Any]:
+        """The front matter, every scalar as text. Empty if there is none, or if it is broken."""
+        if self._problem or not self.header:
+            return {}
+        try:
+            data = yamlio.parse(self.header, "", scalars_as_text=True)
+        except StewardError as error:
+            place = re.match(r":(\d+)", error.message)
+            line = self.header_line + (int(place[1]) - 1 if place else 0)
+            fault = "gives a key twice" if "given twice" in error.message else "is not valid YAML"
+            self._problem = Problem(line, f"the front matter {fault}.")
+            return {}
+        if data is not None and not isinstance(data, dict):
+            self._problem = Problem(self.header_line, "the front matter is not a list of `key: value` lines.")
+            return {}
+        return data or {}
+
+    @property
+    def problem(self) -> Problem | None:
+        """Why the file or its front matter cannot be read."""
+        return None if self.meta else self._problem
+
+    def field(self, key: str) -> str:
+        value = self.meta.get(key)
+        return value.strip() if isinstance(value, str) else ""
+
+    def items(self, key: str) -> list[str]:
+        """A list of texts. One text counts as a list of one."""
+        value = self.meta.get(key)
+        listed = value if isinstance(value, list) else [value]
+        return [item.strip() for item in listed if isinstance(item, str) and item.strip()]
+
+    def line_of(self, *location: str | int) -> int:
+        """The line of a front matter key, or of an item below it."""
+        return self.header_line - 1 + yamlio.line_of(self.header, location) if self.meta else 1
+
+    @property
+    def id(self) -> str:
+        return self.field("id") or self.name.rpartition(".")[0]
+
+    @property
+    def kind(self) -> str:
+        return self.field("kind").lower() or "note"
+
+    @cached_property
+    def title(self) -> str:
+        title = self.field("title") or next((each.text for each in self.outline.headings if each.text), "")
+        return " ".join(title.split()) or Path(self.name).stem
+
+    @cached_property
+    def level(self) -> int:
+        """An index into LEVELS. A page that is unclear about it gets the highest that it could mean."""
+        if self._unreadable:
+            return levels.SECRET
+        if self.problem:
+            return levels.worst_reading(self.header)
+        if (stated := self.meta.get("classification")) is not None:
+            return levels.rank(stated) if isinstance(stated, str) else levels.SECRET
+        # A mistyped or indented key, or front matter whose opening fence is not the first line.
+        lead = _FIRST_BLOCK.split(self.body[:2000], maxsplit=1)[0]
+        stray = lead if re.search(r"^---", lead, re.M) else ""
+        return levels.claimed_in(f"{self.header}\n{stray}")
+
+    @property
+    def classification(self) -> str:
+        return levels.LEVELS[self.level]
+
+    @property
+    def quotable(self) -> bool:
+        """Whether a report or a generated file may show its title or text."""
+        return self.level <= levels.INTERNAL
+
+    @cached_property
+    def outline(self) -> "Outline":
+        from . import markdown
+
+        return markdown.outline(self.body, self.body_line)
+
+
+def parse(name: str, data: bytes) -> Entry:
+    try:
+        return Entry(name, files.decode(data, name))
+    except StewardError:
+        return Entry(name, "", Problem(1, "the encoding is not UTF-8. Save it as UTF-8."))
+
+
+def read(folder: Path | str, name: str) -> Entry:
+    """Never raises: a file that cannot be read is an empty, secret entry with a `problem`."""
+    path = f"{folder}/{name}"
+    try:
+        return parse(name, files.read_bytes(path))
+    except StewardError as error:
+        return Entry(name, "", Problem(1, f"the file{error.message.removeprefix(path)}"))
+
+
+def is_page(name: str) -> bool:
+    """Whether a path from the knowledge folder is one that `names` would list."""
+    return name.lower().endswith(SUFFIXES) and "/." not in f"/{name}"
+
+
+def walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """The pages below `folder`, in no order. Hidden names, and links to folders, are left out."""
+    try:
+        with os.scandir(folder) as listing:
+            found = [item for item in listing if item.name[0] != "."]
+    except OSError:
+        return
+    for item in found:
+        if item.is_dir(follow_symlinks=False):
+            yield from walk(item.path, f"{prefix}{item.name}/")
+        elif item.name.lower().endswith(SUFFIXES):
+            yield prefix + item.name, item
+
+
+def names(folder: Path | str) -> list[str]:
+    return sorted(name for name, _ in walk(folder))
+
+
+def read_all(folder: Path | str) -> Iterator[Entry]:
+    return (read(folder, name) for name in names(folder))
