@@ -1,0 +1,1 @@
+"""The skills and AGENTS.md sections that steward installs for agents."""
