@@ -1,0 +1,1 @@
+"""The Textual application: its frame, and what every tab stands on."""

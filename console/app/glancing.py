@@ -1,0 +1,72 @@
+"""Keeps the badges and the status line up to date, off the UI thread."""
+
+import importlib
+import importlib.util
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from types import ModuleType
+
+from textual.dom import DOMNode
+
+from ...core import store
+from ...core.repo import Repo
+from ..glances.glance import Figure, Glance
+from .jobs import Repeated, explain
+
+# Files also change with no record, and ages grow.
+STALE_SECONDS = 30
+
+
+class Glances:
+    def __init__(
+        self, node: DOMNode, repos: Sequence[Repo], tabs: Sequence[str], changed: Callable[[], object]
+    ) -> None:
+        self.by_tab: dict[str, dict[Repo, Glance]] = {tab: {} for tab in tabs}
+        self._repos = repos
+        self._changed = changed
+        self._modules: dict[str, ModuleType] = {}
+        self._asked = 0.0
+        self._jobs = {
+            tab: Repeated(
+                node, partial(self._look, tab), partial(self._keep, tab), rest=0.2 if tab == "inbox" else 1
+            )
+            for tab in tabs
+        }
+
+    def refresh(self, tabs: Iterable[str]) -> None:
+        for tab in tabs:
+            self._jobs[tab].request()
+
+    def hear(self, kinds: set[str]) -> None:
+        self.refresh([tab for tab, module in list(self._modules.items()) if kinds & set(module.KINDS)])
+
+    def refresh_if_stale(self) -> None:
+        if not self._asked or time.monotonic() - self._asked > STALE_SECONDS:
+            self._asked = time.monotonic()
+            self.refresh(self._jobs)
+
+    def _look(self, tab: str) -> dict[Repo, Glance]:
+        name = f"..glances.{tab}"
+        if not importlib.util.find_spec(name, __package__):
+            return {}
+        module = self._modules[tab] = importlib.import_module(name, __package__)
+        return {repo: _guarded(module, tab, repo) for repo in self._repos}
+
+    def _keep(self, tab: str, glances: dict[Repo, Glance]) -> None:
+        if glances != self.by_tab[tab]:
+            self.by_tab[tab] = glances
+            self._changed()
+
+
+def _guarded(module: ModuleType, tab: str, repo: Repo) -> Glance:
+    try:
+        store.settle(repo)
+        return module.glance(repo)
+    except Exception as error:
+        # Other tabs say what is wrong when they are opened. With the hooks, nobody may have to ask.
+        return (
+            Glance(alarms=[explain(error)])
+            if tab == "live"
+            else Glance(figures=[Figure(f"{tab} ✗", "error")])
+        )

@@ -1,0 +1,203 @@
+"""A tab made of a list that can be filtered, and a pane that shows the selected row in full."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import ClassVar, Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container
+from textual.message import Message
+
+from ...core.repo import Repo
+from ..widgets import parts
+from ..widgets.columns import Column
+from ..widgets.detail import Detail, DetailPane
+from ..widgets.rows import Row, RowList
+from . import query
+from .jobs import Repeated, explain
+from .tab import Change, Tab
+
+__all__ = ["Binding", "Change", "Column", "Detail", "ListTab", "Row", "parts"]
+
+T = TypeVar("T")
+
+SIDE_BY_SIDE_WIDTH = 160
+
+
+class ListTab(Tab, Generic[T]):
+    TITLE: ClassVar[str] = ""
+    COLUMNS: ClassVar[Sequence[Column]] = ()
+    # A headline, then lines that say how to fill the tab, with commands in `backticks`.
+    EMPTY: ClassVar[str] = ""
+    # The actions that work with no row selected.
+    ROWLESS: ClassVar[Sequence[str]] = ()
+    FILTER_HINT: ClassVar[str] = "words that must occur, or !must not"
+
+    BINDINGS = [
+        Binding(
+            "enter", "zoom", "Open", show=False, id="list.open", tooltip="Give the details the whole tab."
+        ),
+        Binding(
+            "slash", "filter", "Filter", id="list.filter", tooltip="Narrow the list. !word leaves rows out."
+        ),
+        Binding("y", "copy", "Copy", show=False, id="list.copy", tooltip="Copy the whole value."),
+        Binding("J", "read(3)", "Scroll the details down", show=False, id="list.read-on"),
+        Binding("K", "read(-3)", "Scroll the details up", show=False, id="list.read-back"),
+        Binding("escape", "back", "Back", id="list.back", tooltip="Close the details, or clear the filter."),
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.rows: list[Row[T]] = []
+        self.filter = ""
+        self._several = len(self.app.all_repos) > 1
+        self.list = self.make_list([Column("Repository", 16)] * self._several + list(self.COLUMNS))
+        self.detail = DetailPane(id="detail")
+        self._describing = Repeated(self, self._describe_selected, self._described, rest=0.03)
+        self._to_describe: Row[T] | None = None
+
+    def load(self, repo: Repo) -> Iterable[Row[T]]:
+        """One repository's rows, as a list. Runs in a thread."""
+        raise NotImplementedError
+
+    def describe(self, row: Row[T]) -> Detail:
+        """All about one row. Runs in a thread, so it may read files and start git."""
+        raise NotImplementedError
+
+    @property
+    def selected(self) -> Row[T]:
+        """The selected row. Actions that are not in ROWLESS run only when there is one."""
+        return self.list.rows[self.list.cursor]
+
+    @property
+    def repo(self) -> Repo:
+        return self.selected.repo if self.list.rows else super().repo
+
+    def make_list(self, columns: Sequence[Column]) -> RowList[T]:
+        return RowList(self.TITLE, columns)
+
+    def compose(self) -> ComposeResult:
+        yield Container(self.list, self.detail, id="panes")
+
+    def opened(self) -> None:
+        self.reload()
+        (self.detail if self.has_class("zoomed") else self.list).focus()
+
+    def show(self, loaded: dict[Repo, Iterable[Row[T]]]) -> None:
+        self.rows = [self.placed(row, repo) for repo, rows in loaded.items() for row in rows]
+        self.show_rows()
+
+    def placed(self, row: Row[T], repo: Repo) -> Row[T]:
+        cells = [(repo.main.name, "muted"), *row.cells] if self._several else row.cells
+        return Row(row.key, cells, row.value, repo)
+
+    def show_rows(self) -> None:
+        wanted = query.terms(self.filter)
+        shown = [row for row in self.rows if query.matches(wanted, row.text)] if wanted else self.rows
+        self.list.empty = self.empty_text()
+        self.list.show(shown)
+        self.list.caption(
+            self.list_title(), f"/{self.filter} · {len(shown):,} of {len(self.rows):,}" if wanted else ""
+        )
+        self.fit_panes()
+        self.selection_changed()
+
+    def list_title(self) -> str:
+        return f"{self.TITLE} · {len(self.rows):,}" if self.rows else self.TITLE
+
+    def empty_text(self) -> str:
+        if self.problems:
+            return "✗ This tab cannot be loaded\n" + "\n".join(self.problems)
+        return (
+            f"Nothing matches {self.filter}\n`Esc` clears the filter." if self.filter.strip() else self.EMPTY
+        )
+
+    def fit_panes(self) -> None:
+        """A short list leaves its room to the details."""
+        wide = self.size.width >= SIDE_BY_SIDE_WIDTH
+        self.set_class(wide, "wide")
+        self.set_class(not self.list.rows, "empty")
+        height = max(5, min(len(self.rows) + 3, self.size.height * 45 // 100))
+        self.list.styles.height = "1fr" if wide or not self.list.rows else height
+        if not self.list.rows and self.has_class("zoomed"):
+            self.action_zoom()
+
+    def selection_changed(self) -> None:
+        self._to_describe = self.list.selected
+        self._describing.request()
+        self.refresh_bindings()
+
+    def filter_changed(self) -> None:
+        self.show_rows()
+
+    def refusal(self, action: str) -> str | None:
+        rowless = action.partition("(")[0] in ("filter", "back", *self.ROWLESS)
+        return super().refusal(action) if rowless or self.list.rows else "Nothing is selected."
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.screen.focused not in (None, *self.query("Pane")):
+            return False
+        return action != "back" or bool(self.filter or self.list.marked) or not self.list.has_focus
+
+    def action_zoom(self) -> None:
+        self.toggle_class("zoomed")
+        (self.detail if self.has_class("zoomed") else self.list).focus()
+
+    def action_read(self, lines: int) -> None:
+        self.detail.action_move(lines)
+
+    def action_copy(self) -> None:
+        current = self.detail.key == self.selected.identity
+        self.app.copy((current and self.detail.detail.copy) or self.selected.text)
+
+    async def action_filter(self) -> None:
+        from ..widgets.filter_bar import FilterBar
+
+        self.remove_class("zoomed")
+        if not self.query(FilterBar):
+            await self.mount(FilterBar(self.FILTER_HINT))
+        bar = self.query_one(FilterBar)
+        bar.value, bar.display = self.filter, True
+        self.screen.set_focus(bar)
+
+    def action_back(self) -> None:
+        if not self.list.has_focus:
+            self.remove_class("zoomed")
+            self.list.focus()
+        elif self.list.marked:
+            self.list.marked.clear()
+            self.show_rows()
+        else:
+            self.set_filter("")
+
+    def set_filter(self, text: str) -> None:
+        if text != self.filter:
+            self.filter = text
+            self.filter_changed()
+
+    def on_input_changed(self, event: Message) -> None:
+        self.set_filter(getattr(event, "value", ""))
+
+    def on_input_submitted(self) -> None:
+        self.screen.set_focus(self.list)
+        self.query_one("FilterBar").display = False
+
+    def on_row_list_moved(self) -> None:
+        self.selection_changed()
+
+    def on_row_list_opened(self) -> None:
+        self.action_zoom()
+
+    def on_resize(self) -> None:
+        self.fit_panes()
+
+    def _describe_selected(self) -> tuple[Detail, Hashable]:
+        if (row := self._to_describe) is None:
+            return Detail(), None
+        try:
+            return self.describe(row), row.identity
+        except Exception as error:
+            return Detail("This cannot be shown", [parts.text((explain(error), "error"))]), row.identity
+
+    def _described(self, outcome: tuple[Detail, Hashable]) -> None:
+        self.detail.show(*outcome)

@@ -1,0 +1,174 @@
+"""What every tab stands on: loading off the UI thread, actions, and dialogs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from textual.binding import Binding
+from textual.widget import Widget
+
+from ...core import store
+from ...core.repo import Repo
+from ..widgets.detail import Detail
+from .feed import Entry
+from .jobs import Repeated, explain, in_thread
+
+if TYPE_CHECKING:
+    from .application import StewardApp
+
+T = TypeVar("T")
+
+
+class Change(Binding):
+    """A key that changes something on disk, and so is off in a read-only console."""
+
+
+class Tab(Widget):
+    app: "StewardApp"  # pyright: ignore[reportIncompatibleVariableOverride]
+
+    # The kinds of journal record after which the tab loads again.
+    KINDS: ClassVar[Sequence[str]] = ()
+    # While it is open it also loads this often, for files that change with no record.
+    REFRESH_SECONDS: ClassVar[float] = 30
+
+    def __init__(self, name: str) -> None:
+        super().__init__(id=name)
+        self._loading = Repeated(self, self._load_all, self._loaded, rest=0.1)
+        self._busy: list[str] = []
+        self._problems: list[str] = []
+
+    def load(self, repo: Repo) -> Any:
+        """Read what the tab shows for one repository. Runs in a thread, so it touches no widget."""
+        raise NotImplementedError
+
+    def show(self, loaded: dict[Repo, Any]) -> None:
+        """Draw what `load` gave. A repository for which it raised is missing, and is in `problems`."""
+        raise NotImplementedError
+
+    def why_not(self, action: str) -> str | None:
+        """Why an action cannot be taken now. Its key then says so, and leaves the key bar."""
+        return None
+
+    @property
+    def repo(self) -> Repo:
+        return self.app.repos[0]
+
+    @property
+    def problems(self) -> list[str]:
+        return self._problems
+
+    @property
+    def busy(self) -> list[str]:
+        return self._busy
+
+    def reload(self) -> None:
+        if self.display:
+            self._loading.request()
+
+    def hear(self, entries: list[Entry], kinds: set[str]) -> None:
+        if not kinds.isdisjoint(self.KINDS):
+            self.reload()
+
+    def opened(self) -> None:
+        self.reload()
+        next((child for child in self.query("*") if child.focusable), self).focus()
+
+    def refusal(self, action: str) -> str | None:
+        bindings = (each for kind in type(self).__mro__ for each in vars(kind).get("BINDINGS", ()))
+        if self.app.read_only and any(
+            isinstance(each, Change) and each.action == action for each in bindings
+        ):
+            return self.app.read_only
+        return self.why_not(action)
+
+    def act(
+        self,
+        work: Callable[[], T],
+        done: str | Callable[[T], object] = "",
+        *,
+        busy: str = "",
+    ) -> None:
+        """Run an action in a thread, then load again. An error becomes a toast.
+
+        `done` is a toast's text, or a function that takes the result on the UI thread and may return one.
+        `busy` is shown beside the tabs meanwhile, and keeps the same action from starting twice.
+        """
+        if busy and busy in self._busy:
+            self.app.notify(f"Still at it: {busy}", severity="warning")
+            return
+        self._busy.append(busy)
+        self.app.refresh_bars()
+        self.run_worker(self._act(work, done, busy))
+
+    def ask(
+        self,
+        title: str,
+        then: Callable[[str], object],
+        *,
+        message: str = "",
+        value: str = "",
+        placeholder: str = "",
+        required: bool = False,
+    ) -> None:
+        """Ask for a line of text. As with each dialog, `then` is not called after Esc."""
+        from ..widgets.dialogs import Ask
+
+        self.app.open_dialog(Ask(title, message, value, placeholder, required), then)
+
+    def confirm(self, title: str, message: str, then: Callable[[], object]) -> None:
+        from ..widgets.dialogs import Confirm
+
+        self.app.open_dialog(Confirm(title, message), lambda _: then())
+
+    def choose(
+        self, title: str, options: Mapping[str, T], then: Callable[[T], object], current: T | None = None
+    ) -> None:
+        from ..widgets.dialogs import Choose
+
+        self.app.open_dialog(Choose(title, options, current), then)
+
+    def view(self, detail: Detail) -> None:
+        self.app.view(detail)
+
+    def edit(self, path: Path, line: int = 0, then: Callable[[], object] | None = None) -> None:
+        """Open a file in the person's editor. `then` runs when they are back."""
+        if self.app.edit(path, line):
+            self.reload()
+            if then:
+                then()
+
+    def on_mount(self) -> None:
+        self.set_interval(self.REFRESH_SECONDS, self.reload)
+
+    async def _act(self, work: Callable[[], T], done: str | Callable[[T], object], busy: str) -> None:
+        try:
+            result = await in_thread(work, finish=True)
+        except Exception as error:
+            self.app.notify(explain(error), severity="error")
+        else:
+            message = done(result) if callable(done) else done
+            if message and isinstance(message, str):
+                self.app.notify(message)
+        self._busy.remove(busy)
+        self.app.refresh_bars()
+        self.app.glances.refresh([str(self.id)])
+        self.reload()
+
+    def _load_all(self) -> tuple[dict[Repo, Any], list[str]]:
+        loaded, problems = {}, []
+        for repo in self.app.repos:
+            try:
+                store.settle(repo)
+                loaded[repo] = self.load(repo)
+            except Exception as error:
+                problems.append(explain(error))
+        return loaded, problems
+
+    def _loaded(self, outcome: tuple[dict[Repo, Any], list[str]]) -> None:
+        loaded, problems = outcome
+        for problem in problems:
+            if problem not in self._problems:
+                self.app.notify(problem, severity="error")
+        self._problems = problems
+        self.show(loaded)
+        self.refresh_bindings()

@@ -1,0 +1,1 @@
+"""A scratch shop, with scripted agents at work in it."""

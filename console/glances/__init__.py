@@ -1,0 +1,1 @@
+"""What each tab says while it is closed: its badge, and its figures in the status line."""

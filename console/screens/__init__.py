@@ -1,0 +1,1 @@
+"""The tabs, one module each. A tab is imported when it is first opened."""

@@ -1,0 +1,21 @@
+"""Markdown in the theme's colours. Apart from the other parts because its parser is slow to import."""
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import CodeBlock, Heading, Markdown
+
+from .code import Code
+
+
+class _Fenced(CodeBlock):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Code(self.text.plain, self.lexer_name)
+
+
+class _LeftHeading(Heading):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        self.text.justify = "left"
+        yield self.text
+
+
+class Prose(Markdown):
+    elements = Markdown.elements | {"fence": _Fenced, "code_block": _Fenced, "heading_open": _LeftHeading}

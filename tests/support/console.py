@@ -1,0 +1,85 @@
+"""The console, driven by real key presses."""
+
+import asyncio
+import re
+import time
+from contextlib import asynccontextmanager
+
+import pytest
+
+from steward.console.app.application import StewardApp
+from steward.core import clock
+from steward.core.journal import reader
+
+NOW = "2027-01-15T09:41:00Z"
+
+
+@pytest.fixture
+def fixed_clock(monkeypatch):
+    """Stops the clock of this process and of git at NOW. Yields a function that moves it on by seconds."""
+    moment = [clock.epoch(NOW)]
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: moment[0])
+        for name, value in {"TZ": "UTC", "GIT_AUTHOR_DATE": NOW, "GIT_COMMITTER_DATE": NOW}.items():
+            patch.setenv(name, value)
+        time.tzset()
+        yield lambda seconds: moment.__setitem__(0, moment[0] + seconds)
+    time.tzset()
+
+
+class Console:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+        self.toasts = []
+        notify = self.app.notify
+        self.app.notify = lambda message, **options: (self.toasts.append(message), notify(message, **options))
+
+    @property
+    def tab(self):
+        return self.app.tabs[self.app.tab_name]
+
+    async def press(self, *keys):
+        """Press each key, and wait for what it sets off."""
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+        await self.settle()
+
+    async def settle(self):
+        """Wait until the journal has been heard and no work is under way."""
+        deadline = time.monotonic() + 30
+        calm = 0
+        while calm < 2:
+            assert time.monotonic() < deadline, f"still busy: {list(self.app.workers)}"
+            await self.pilot.pause(0.01)
+            heard = all(at == reader.end(repo.state) for repo, at in self.app.feed.positions().items())
+            calm = calm + 1 if heard and all(worker.is_finished for worker in self.app.workers) else 0
+
+    async def sees(self, text, seconds=20):
+        deadline = time.monotonic() + seconds
+        while text not in self.text():
+            assert time.monotonic() < deadline, (
+                f"{text!r} is not on the screen:\n{self.text()}\n{self.toasts}"
+            )
+            await asyncio.sleep(0.02)
+
+    def text(self):
+        """The screen as plain lines. Toasts are in `toasts`, not here."""
+        return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
+
+    def picture(self, *varying):
+        """The screen for `== snapshot`, with request ids and each pattern in `varying` blanked out."""
+        pattern = "|".join((r"\br[0-9a-f]{6}\b", *varying))
+        return re.sub(pattern, lambda found: "#" * len(found[0]), self.text())
+
+
+@asynccontextmanager
+async def open_console(*projects, tab="live", size=(100, 30), **options):
+    app = StewardApp([project.repo for project in projects], tab=tab, **options)
+    async with app.run_test(size=size) as pilot:
+        console = Console(pilot)
+        await console.settle()
+        yield console
