@@ -132,11 +132,17 @@ class Patch(Tool):
         super().__init__("edit")
 
     def fill(self, call: Call, args: Any) -> None:
-        from ..shell import apply_patch
+        from ..shell.apply_patch import parse_patch
 
         keys = ("command", "patchText", "input", "patch")
         patches = [args] if isinstance(args, str) else required(call, args, keys)
-        call.changes = [change for patch in patches for change in apply_patch.changes(patch)]
+        call.changes = [
+            FileChange(file.path, delete=True)
+            if file.change == "delete"
+            else FileChange(file.path, file.added, "")
+            for patch in patches
+            for file in parse_patch(patch)
+        ]
         if not call.changes:
             raise StewardError(f"The patch given to {call.tool} names no file.")
 

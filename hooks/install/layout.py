@@ -1,0 +1,60 @@
+"""Which parts an install has, and where."""
+
+from importlib import resources
+from pathlib import Path
+
+from ...core.errors import StewardError
+from ...core.repo import CONFIG_FILE, LAUNCHER_FILE, Repo
+from . import changes, config_file
+from .entries import hooks_part
+from .hosts import HOSTS, Host
+from .parts import Part, WholeFile, mcp_server
+
+
+def own_parts(repo: Repo) -> list[Part]:
+    from .. import launcher
+
+    folder = (repo.main / CONFIG_FILE).parent
+    return [
+        WholeFile(folder / config_file.SCHEMA_NAME, config_file.schema_text()),
+        WholeFile(repo.main / LAUNCHER_FILE, launcher.text()),
+        # bash cannot run a script that git has checked out with CRLF.
+        WholeFile(folder / ".gitattributes", f"{Path(LAUNCHER_FILE).name} text eol=lf\n"),
+    ]
+
+
+def hook_files(root: Path, host: Host, *, user: bool = False) -> list[Path]:
+    if user:
+        return host.user_files()
+    # Started in a subfolder, Claude loads only the local file. It runs a command that is in both once.
+    return [root / name for name in (host.settings, host.local_settings) if name]
+
+
+def hook_parts(root: Path, host: Host, *, user: bool = False) -> list[Part]:
+    return [hooks_part(path, host, user=user) for path in hook_files(root, host, user=user)]
+
+
+def knowledge_parts(root: Path, host: Host) -> list[Part]:
+    """The MCP server and the skills."""
+    parts = [mcp_server(root / name) for name in host.mcp]
+    skills = resources.files("steward.hooks") / "skills"
+    for skill in sorted(skills.iterdir(), key=str) if skills.is_dir() else ():
+        if (skill / "SKILL.md").is_file():
+            parts.append(
+                WholeFile(
+                    root / host.skills / skill.name / "SKILL.md", (skill / "SKILL.md").read_text("utf-8")
+                )
+            )
+    return parts
+
+
+def has_hooks(path: Path) -> bool:
+    """Whether steward's hooks are named in a file, even one that cannot be parsed."""
+    try:
+        return LAUNCHER_FILE.encode() in (changes.read(path) or b"")
+    except StewardError:
+        return False
+
+
+def installed_hosts(root: Path, *, user: bool = False) -> list[Host]:
+    return [host for host in HOSTS.values() if any(map(has_hooks, hook_files(root, host, user=user)))]
