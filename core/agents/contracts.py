@@ -1,0 +1,45 @@
+"""Which files are shared contracts, and so have one writer at a time."""
+
+import functools
+import os
+import re
+
+from .. import paths
+from ..config import Config
+from ..paths import PathSet
+from ..repo import Repo
+
+_DESCRIBES_AN_API = re.compile(
+    rb"""(?m)(?:^|\A\xef\xbb\xbf|^\s{1,4}"|\{\s*")(?:openapi|swagger)"?\s*:\s*["']?[23]\."""
+)
+_OPENING_BYTES = 4096
+
+
+def is_contract(repo: Repo, config: Config, path: str, *, exists: bool | None = None) -> bool:
+    """`exists` says whether the file was there, where a look at the disk would come too late."""
+    contracts, migrations = _sets(
+        config.agents.contracts, config.agents.migrations, paths.ignores_case(repo.root)
+    )
+    if contracts.covers(path):
+        return True
+    if migrations.covers(path):
+        # Adding a migration disturbs nobody, and neither does the byte code beside it.
+        return not path.endswith(".pyc") and (os.path.isfile(repo.root / path) if exists is None else exists)
+    return bool(contracts.patterns) and path.endswith((".yaml", ".yml", ".json")) and _is_openapi(repo, path)
+
+
+@functools.lru_cache(maxsize=8)
+def _sets(
+    contracts: tuple[str, ...], migrations: tuple[str, ...], fold_case: bool
+) -> tuple[PathSet, PathSet]:
+    return PathSet(contracts, fold_case=fold_case), PathSet(migrations, fold_case=fold_case)
+
+
+def _is_openapi(repo: Repo, path: str) -> bool:
+    if not os.path.isfile(repo.root / path):
+        return False
+    try:
+        with open(repo.root / path, "rb") as file:
+            return bool(_DESCRIBES_AN_API.search(file.read(_OPENING_BYTES)))
+    except OSError:
+        return False

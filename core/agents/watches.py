@@ -1,0 +1,105 @@
+"""Calls whose effects are not known yet, with the picture of their worktree from before they ran.
+
+A worktree's watch is a file that exists only while such a call is open. It outlives the engine, and an
+ordinary call learns with one `stat` that there is nothing to settle.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from .. import files, locks
+from ..repo import Repo
+from . import versions
+from .pictures import Files, Picture
+
+# Hosts start the calls of one step together, so a call from a later step shows that this one is over.
+STEP_SECONDS = 1.5
+# A session that died leaves its call open. What people do hours later is not that call's doing.
+FORGET_SECONDS = 2 * 3600
+_MAX_CALLS = 64
+
+
+class OpenCall(Struct):
+    id: str
+    session: str
+    subagent: str
+    subject: str
+    started: float
+    background: bool = False
+    # Presumed over, though no after-event came. It is blamed for nothing more unless one does.
+    lapsed: bool = False
+
+
+class Watch(Struct):
+    version: int = 1
+    calls: list[OpenCall] = []
+    picture: Picture | None = None
+    protected: Files = {}
+    # What the steward released for calls that ran meanwhile. A folder ends in /.
+    released: list[str] = []
+
+    @property
+    def running(self) -> list[OpenCall]:
+        return [call for call in self.calls if not call.lapsed]
+
+    def take_as_given(self, repo: Repo, path: str) -> None:
+        """The steward has just changed this file, which is no doing of a call that is running."""
+        if self.picture:
+            self.picture.files[path] = version = versions.capture(repo, path)
+            if path in self.protected:
+                self.protected[path] = version
+
+
+_decode = msgspec.msgpack.Decoder(Watch).decode
+
+
+def is_open(repo: Repo) -> bool:
+    return os.access(_path(repo), os.F_OK)
+
+
+@contextlib.contextmanager
+def editing(repo: Repo) -> Iterator[Watch]:
+    """The worktree's watch, saved on leaving."""
+    path = _path(repo)
+    with locks.locked(repo.ensure_state() / "watches" / f"{path.stem}.lock", timeout=4.5):
+        watch = _load(path)
+        watch.calls = [call for call in watch.calls if time.time() - call.started < FORGET_SECONDS]
+        if not watch.calls:
+            watch = Watch()
+        yield watch
+        del watch.calls[:-_MAX_CALLS]
+        if watch.calls:
+            files.write_atomic(path, msgspec.msgpack.encode(watch), 0o600)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def blobs_in_use(repo: Repo) -> set[str]:
+    found = (_load(path) for path in (repo.state / "watches").glob("*.watch"))
+    kept = (each for watch in found if watch.picture for each in (watch.picture.files, watch.protected))
+    return {version.id for each in kept for version in each.values() if version}
+
+
+def key_of(repo: Repo) -> str:
+    """A name for files in the state folder that belong to one worktree."""
+    return hashlib.sha256(os.fsencode(repo.root)).hexdigest()[:16]
+
+
+@functools.lru_cache(maxsize=256)
+def _path(repo: Repo) -> Path:
+    return repo.state / "watches" / f"{key_of(repo)}.watch"
+
+
+def _load(path: Path) -> Watch:
+    try:
+        return _decode(path.read_bytes())
+    except (FileNotFoundError, msgspec.DecodeError):
+        return Watch()

@@ -1,0 +1,188 @@
+"""The clone's worktrees as agents: their names, who made them, and who may write in them now."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from .. import context, documents, locks, sessions, store
+from ..context import Context
+from ..errors import StewardError
+from ..journal.writer import record
+from ..releases import notices
+from ..repo import Repo
+from ..sessions import Session
+from . import leases, watches
+
+Maker = Literal["steward", "host", "git"]
+
+
+class Entry(Struct):
+    """What the store knows of a worktree."""
+
+    root: str
+    name: str = ""
+    made_by: Maker = "git"
+    branch: str = ""
+    base: str = ""  # the branch that it merges into, where that is not the usual one
+    ready: bool = True  # False while `agent new` is at work, or if it was killed
+    paused: bool = False
+    writer: str = ""  # the session that wrote there last
+
+
+class Agent(Struct):
+    name: str
+    repo: Repo
+    branch: str | None
+    entry: Entry
+    context: Context | None
+    problem: str = ""  # why there is no context
+
+    @property
+    def made_by(self) -> Maker:
+        return self.entry.made_by
+
+
+def entry_of(repo: Repo) -> Entry | None:
+    row = store.connect(repo).execute("SELECT * FROM worktrees WHERE root = ?", (str(repo.root),)).fetchone()
+    return Entry(*row) if row else None
+
+
+def entries(repo: Repo) -> list[Entry]:
+    if not repo.state.exists():
+        return []
+    return [Entry(*row) for row in store.connect(repo).execute("SELECT * FROM worktrees")]
+
+
+def save(repo: Repo, entry: Entry, status: str) -> None:
+    with store.transaction(repo) as db:
+        db.execute("REPLACE INTO worktrees VALUES (?, ?, ?, ?, ?, ?, ?, ?)", structs.astuple(entry))
+        record(repo, "agent", status=status, agent=entry.name, worktree=entry.root, branch=entry.branch)
+
+
+def forget(repo: Repo, root: str) -> None:
+    """Drop all that was held for a worktree that is gone."""
+    from ..releases import inbox
+
+    with store.transaction(repo) as db:
+        row = db.execute("SELECT name FROM worktrees WHERE root = ?", (root,)).fetchone()
+        db.execute("DELETE FROM worktrees WHERE root = ?", (root,))
+        leases.end_all(repo, root)
+        for request in inbox.pending(repo):
+            if request.worktree == root and request.kind in ("call", "breach"):
+                inbox.close(repo, request, "Its worktree was removed.")
+        record(repo, "agent", status="removed", agent=row[0] if row else Path(root).name, worktree=root)
+
+
+def agents(repo: Repo) -> list[Agent]:
+    """Every worktree, the main checkout first."""
+    known = {entry.root: entry for entry in entries(repo)}
+    return [_agent(each, known.get(str(each.root))) for each in repo.worktrees()]
+
+
+def named(repo: Repo, name: str | None) -> Agent:
+    """The agent with this name, branch or folder. With no name, the one whose worktree `repo` is."""
+    everyone = agents(repo)
+    if not name:
+        return next((agent for agent in everyone if agent.repo.root == repo.root), None) or _agent(repo, None)
+    found = [agent for agent in everyone if agent.name == name] or [
+        agent
+        for agent in everyone
+        if name in (agent.branch, agent.repo.root.name) or Path(name).resolve() == agent.repo.root
+    ]
+    if len(found) > 1:
+        folders = ", ".join(str(agent.repo.root) for agent in found)
+        raise StewardError(f"Several worktrees answer to {name!r}: {folders}.", "Give the folder instead.")
+    if not found:
+        hint = documents.suggestion(name, [agent.name for agent in everyone])
+        raise StewardError(f"There is no agent {name!r}.", hint)
+    return found[0]
+
+
+def adopt(worktree: Repo, parent: Repo) -> None:
+    """Give a worktree that a host made the write set of the one that it was made from."""
+    inherited = context.find(parent)
+    with locks.locked(worktree.ensure_state() / "adopting.lock"):
+        if inherited is None or context.path_of(worktree).exists():
+            return
+        name = worktree.root.name
+        context.create(worktree, inherited.writable_paths, inherited.readable_paths, name)
+        if inherited.clearance != context.load(worktree).clearance:
+            context.update(worktree, clearance=inherited.clearance)
+        paused = bool((parent_entry := entry_of(parent)) and parent_entry.paused)
+        save(
+            worktree,
+            Entry(str(worktree.root), name, "host", worktree.branch() or "", paused=paused),
+            "adopted",
+        )
+
+
+def set_scope(agent: Agent, writable: list[str] | None, readable: list[str] | None = None) -> Context:
+    """Change the write set, the read set or both. A missing or broken context file is made anew."""
+    if agent.context is None:
+        if writable is None:
+            raise StewardError(agent.problem, "Give --writable too.")
+        return context.create(agent.repo, writable, readable, agent.entry.name or None)
+    changes = {"writable_paths": writable, "readable_paths": readable}
+    updated = context.update(
+        agent.repo, **{key: value for key, value in changes.items() if value is not None}
+    )
+    if writable is not None and writable != agent.context.writable_paths and live_sessions(agent.repo):
+        notices.post(agent.repo, agent.repo.root, f"The steward set your write set to: {', '.join(writable)}")
+    return updated
+
+
+def set_paused(agent: Agent, paused: bool) -> None:
+    """Deny every write in the worktree, or stop doing so."""
+    with store.transaction(agent.repo):
+        entry = entry_of(agent.repo) or Entry(str(agent.repo.root), agent.name)
+        if entry.paused != paused:
+            entry.paused = paused
+            save(agent.repo, entry, "paused" if paused else "resumed")
+            if not paused:
+                notices.post(
+                    agent.repo, agent.repo.root, "The steward resumed your work. You may write again."
+                )
+
+
+def live_sessions(repo: Repo) -> list[Session]:
+    """The sessions at work in this worktree, oldest first. A session's subagents count as itself."""
+    found: dict[str, Session] = {}
+    for session in sessions.live(repo) if repo.state.exists() else ():
+        if session.worktree == str(repo.root):
+            found.setdefault(session.id, session)
+    return list(found.values())
+
+
+def first_session(repo: Repo, entry: Entry) -> Session | None:
+    """The one live session that may write: the one that wrote last, else the one that came first."""
+    live = live_sessions(repo)
+    return next((session for session in live if session.id == entry.writer), live[0] if live else None)
+
+
+def note_writer(repo: Repo, session: str) -> None:
+    with store.transaction(repo) as db:
+        db.execute("UPDATE worktrees SET writer = ? WHERE root = ?", (session, str(repo.root)))
+
+
+def vacate(agent: Agent) -> list[Session]:
+    """End the worktree's sessions, as when their host died without saying so."""
+    ended = live_sessions(agent.repo)
+    for session in ended:
+        sessions.end(agent.repo, session)
+    return ended
+
+
+def run_lock(repo: Repo) -> Path:
+    """Held for as long as `agent run` is at work in the worktree."""
+    return repo.state / "running" / f"{watches.key_of(repo)}.lock"
+
+
+def _agent(repo: Repo, entry: Entry | None) -> Agent:
+    entry = entry or Entry(str(repo.root))
+    try:
+        loaded, problem = context.load(repo), ""
+    except StewardError as error:
+        loaded, problem = None, error.message
+    name = (loaded and loaded.agent_id) or entry.name or repo.root.name
+    return Agent(name, repo, repo.branch(), entry, loaded, problem)
