@@ -19,7 +19,7 @@ def start(repo: Repo) -> None:
         return
     process = subprocess.Popen(
         # -P: a folder named steward in the repository must not be imported.
-        [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(repo.root)],
+        [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(repo.main)],
         cwd=repo.main,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

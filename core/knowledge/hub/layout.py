@@ -1,11 +1,13 @@
 """Where things are in a hub and in a service. Light enough for the hook path."""
 
 import os
+import re
 from pathlib import Path
 
 from ... import clock, config, files
 from ...errors import StewardError
 from ...repo import Repo
+from ...scope import STAGING
 from .settings import HubSettings
 
 WIKI = "wiki"
@@ -64,3 +66,22 @@ def ack_path(service: str, change: str) -> str:
 
 def hold_path(service: str, change: str) -> str:
     return f"{INGEST}/{service}/.held/{change}.held"
+
+
+def signal_named(path: str) -> tuple[str, str] | None:
+    """The service and the change, if `path` is where a signal belongs."""
+    found = re.fullmatch(rf"{INGEST}/([^/.][^/]*)/([^/.][^/]*)\.yaml", path)
+    return (found[1], found[2]) if found else None
+
+
+def git_lock(repo: Repo) -> Path:
+    """Held by whoever moves the hub's branch: in the service's clone, or in a checkout of the hub."""
+    return folder(repo) / "git.lock"
+
+
+def mirrors(repo: Repo) -> Path:
+    return folder(repo) / "staged"
+
+
+def staged_files(root: Path) -> list[Path]:
+    return sorted((root / STAGING).glob(f"*{STAGED_SUFFIX}"))

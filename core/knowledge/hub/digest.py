@@ -1,0 +1,123 @@
+"""`steward hub digest`: take pushed signals into the wiki, in one commit with their ACKs."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+
+from msgspec import Struct
+
+from ... import config, git, locks
+from ...errors import StewardError
+from ...journal.writer import record
+from ...repo import Repo
+from . import checkout as checkouts
+from . import conflicts, layout, worktree
+from .checkout import Checkout, Draft, RemoteError
+from .intake import Intake, Outcome, Ruling
+from .snapshot import Snapshot
+
+
+class Landing(Struct):
+    commit: str | None = None  # None when there was nothing to commit
+    pushed: bool = False
+    error: str = ""  # why the remote, or the checkout's own files, did not get the commit
+
+
+class Digest(Landing):
+    digested: list[Outcome] = []
+    conflicts: list[Outcome] = []
+    invalid: list[Outcome] = []
+    rejected: list[Outcome] = []
+    notes: list[str] = []  # loose files in signals/, for the wiki skill
+
+
+def run(repo: Repo, rulings: Mapping[str, Ruling] = {}) -> Digest:
+    attempts: list[Intake] = []
+
+    def draft(hub: Snapshot) -> Draft:
+        attempts[:] = [Intake(hub, rulings)]
+        return Draft(_message(attempts[0]), attempts[0].files)
+
+    with held(repo) as checkout:
+        # An answer that the remote never got would be asked for again, so it is not kept here either.
+        landing = land(checkout, draft, offline=not rulings)
+        intake = attempts[0]
+        conflicts.refresh(repo, intake.conflicts, answering=rulings.keys())
+    waiting = [outcome for outcome, _, _ in intake.conflicts]
+    if landing.commit:
+        names = [f"{each.service}/{each.change}" for each in intake.digested]
+        record(repo, "hub", status="digested", commit=landing.commit, changes=names[:100], error=landing.error)
+    outcomes = (intake.digested, waiting, intake.invalid, intake.rejected)
+    return Digest(landing.commit, landing.pushed, landing.error, *outcomes, loose_notes(repo))
+
+
+@contextlib.contextmanager
+def held(repo: Repo) -> Iterator[Checkout]:
+    """A checkout of the hub, with no other steward moving its branch."""
+    if not layout.is_hub(repo.root):
+        hint = "Run it in a checkout of the hub, or make one with `steward hub init DIR`."
+        raise StewardError(f"{repo.root} is not a hub: it has no wiki/ and signals/.", hint)
+    repo.ensure_state()
+    with (
+        locks.locked(layout.git_lock(repo), checkouts.LOCK_SECONDS),
+        checkouts.opened(repo.root, config.load(repo).hub.timeout_seconds) as checkout,
+    ):
+        yield checkout
+
+
+def land(checkout: Checkout, draft: Callable[[Snapshot], Draft], *, offline: bool = True) -> Landing:
+    """Commit what `draft` makes of the hub's newest state, push it, and bring the checkout's files along."""
+    head, author, landing = checkout.head(), git.identity(checkout.root), Landing()
+
+    def build_on(base: str) -> str:
+        wanted = draft(checkout.at(base))
+        landing.commit = checkout.commit(base, wanted, author) if wanted.files else None
+        return landing.commit or base
+
+    try:
+        if checkout.remote is None:
+            target = build_on(head)
+        else:
+            tip = checkout.fetch()
+            _require_main_branch(checkout)
+            target = checkout.publish(tip, lambda tip: build_on(worktree.base_for(checkout, head, tip)))
+            landing.pushed = target != tip
+    except RemoteError as error:
+        if not offline:
+            raise
+        landing.error = str(error)
+        tip = checkout.tip()
+        target = build_on(worktree.base_for(checkout, head, tip) if tip and not checkout.contains(head, tip) else head)
+    try:
+        worktree.advance(checkout, head, target)
+    except StewardError as error:
+        if not landing.pushed:
+            raise
+        landing.error = f"The hub has the commit, but this checkout is behind. {error}"
+    return landing
+
+
+def loose_notes(repo: Repo) -> list[str]:
+    """Files in signals/ that are no signals: digest leaves them to the wiki skill."""
+    listed = git.names(repo.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", layout.SIGNALS)
+    guide = f"{layout.SIGNALS}/README.md"
+    return sorted(
+        path
+        for path in listed
+        if "/." not in path and path != guide and not layout.signal_named(path) and (repo.root / path).exists()
+    )
+
+
+def _require_main_branch(checkout: Checkout) -> None:
+    main = checkouts.default_branch(checkout.root, checkout.remote)
+    if main != checkout.branch and git.commit_of(checkout.root, f"refs/remotes/{checkout.remote}/{main}"):
+        problem = f"{checkout.root} is on {checkout.branch}, but services push to {main}."
+        raise StewardError(problem, f"Run `git switch {main}` first.")
+
+
+def _message(intake: Intake) -> str:
+    names = [f"{each.service}/{each.change}" for each in intake.digested]
+    if len(names) > 1:
+        return f"Digest {len(names)} signals\n\n" + "\n".join(names)
+    if names:
+        return f"Digest {names[0]}"
+    return "Hold signals" if any(path.startswith(layout.INGEST) for path in intake.files) else "Rebuild the index"
