@@ -1,0 +1,1 @@
+"""Real agent clients, run against a scripted mock model so that real hooks fire. Start at `session.py`."""
