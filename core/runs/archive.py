@@ -31,6 +31,10 @@ class Row(msgspec.Struct, frozen=True):
     publication: str
     stale: bool
 
+    @property
+    def state(self) -> str:
+        return ", ".join(filter(None, (self.publication, "stale" if self.stale else "")))
+
 
 def series(key: Key, folder: str = "") -> str:
     """Names the runs of one job on one subject."""
@@ -48,7 +52,7 @@ def add(repo: Repo, run: Run) -> tuple[Run, bool]:
 
 def add_local(repo: Repo, run: Run) -> Run:
     """Store a local run. If its key was used before with another outcome, it gets a suffix."""
-    if repo.state.exists() and not os.access(repo.state, os.W_OK):
+    if is_read_only(repo):
         _relay(repo, run)
         return run
     bodies.set_outputs_aside(repo, run)
@@ -68,6 +72,10 @@ def add_local(repo: Repo, run: Run) -> Run:
     return run
 
 
+def is_read_only(repo: Repo) -> bool:
+    return repo.state.exists() and not os.access(repo.state, os.W_OK)
+
+
 def touch(repo: Repo, run: Run, as_of: str) -> None:
     """Note that a job ran again to the same result, so that it is the latest and is not due."""
     with store.transaction(repo) as db:
@@ -75,13 +83,13 @@ def touch(repo: Repo, run: Run, as_of: str) -> None:
             "UPDATE runs SET position = (SELECT max(position) + 1 FROM runs), as_of = ?, due_at = ? WHERE key = ?",
             (as_of, _due_at(run, as_of), run.key),
         )
-        note_head(repo, _subject(keys.of(run.key)), _head(run), as_of)
+        _note_head_of(repo, run, as_of)
         record(repo, "run", **_facts(run), repeated=True)
 
 
 def amend(repo: Repo, run: Run) -> None:
     """Store what publishing added to a run. Start from `bodies.read`, which marks nothing stale."""
-    status = run.publication.status if run.publication else ""
+    status = run.publication_status
     with store.transaction(repo) as db:
         bodies.write(repo, run)
         db.execute("UPDATE runs SET publication = ? WHERE key = ?", (status, run.key))
@@ -95,7 +103,7 @@ def note_head(repo: Repo, subject: str, head: str, as_of: str, *, is_open: bool 
             db.execute(
                 "INSERT INTO run_heads VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
                 " SET head = excluded.head, as_of = excluded.as_of, open = excluded.open WHERE excluded.as_of >= as_of",
-                (subject, head, as_of, is_open),
+                (subject, head, min(as_of, clock.now()), is_open),
             )
 
 
@@ -133,6 +141,12 @@ def latest(repo: Repo, producer: str, subject: str = "") -> Run | None:
 
 def latest_in(repo: Repo, name: str) -> Run | None:
     return next((load(repo, row) for row in _rows(repo, "series = ?", (name,), limit=1)), None)
+
+
+def at_head(repo: Repo, producer: str, subject: str, head: str) -> list[Run]:
+    """A producer's runs on one commit of `owner/repo:number`, the last executed first."""
+    condition = "instr(key, ?) = 1 AND head != '' AND instr(?, head) = 1"
+    return [load(repo, row) for row in _rows(repo, condition, (f"{producer}:{subject}:", head))]
 
 
 def due(repo: Repo) -> list[Row]:
@@ -177,8 +191,13 @@ def _insert(repo: Repo, run: Run, stem: str, outcome: str) -> None:
             _due_at(run, as_of),
         ),
     )
-    note_head(repo, _subject(key), head, as_of)
+    _note_head_of(repo, run, as_of)
     record(repo, "run", **_facts(run))
+
+
+def _note_head_of(repo: Repo, run: Run, as_of: str) -> None:
+    is_open = run.scope.get("state") not in ("closed", "merged")
+    note_head(repo, _subject(keys.of(run.key)), _head(run), as_of, is_open=is_open)
 
 
 def _relay(repo: Repo, run: Run) -> None:

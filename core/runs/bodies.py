@@ -41,9 +41,14 @@ def set_outputs_aside(repo: Repo, run: Run) -> None:
     """Move each output to a file named by its hash, masked."""
     for evidence in run.evidence:
         if evidence.output:
-            content = mask(evidence.output).encode()
-            evidence.output, evidence.output_sha256 = "", hashlib.sha256(content).hexdigest()
-            files.write_atomic(repo.ensure_state() / "runs" / "outputs" / evidence.output_sha256, content)
+            evidence.output, evidence.output_sha256 = "", keep(repo, mask(evidence.output).encode())
+
+
+def keep(repo: Repo, content: bytes) -> str:
+    """Store content that is already masked, and return its hash."""
+    digest = hashlib.sha256(content).hexdigest()
+    files.write_atomic(repo.ensure_state() / "runs" / "outputs" / digest, content)
+    return digest
 
 
 def output_of(repo: Repo, evidence: Evidence) -> str | None:

@@ -118,6 +118,10 @@ class Run(Struct, omit_defaults=True):
     def blocking(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "blocking"]
 
+    @property
+    def publication_status(self) -> str:
+        return self.publication.status if self.publication else ""
+
     def by_severity(self) -> list[Finding]:
         return sorted(self.findings, key=lambda finding: SEVERITIES.index(finding.severity))
 

@@ -1,0 +1,1 @@
+"""Clients for GitHub, GitLab and Gitea/Forgejo, behind one interface."""
