@@ -52,6 +52,10 @@ def find(repo: Repo) -> Context | None:
     return load(repo) if os.path.lexists(path_of(repo)) else None
 
 
+def default_agent(repo: Repo) -> str:
+    return "agent-1" if repo.root == repo.main else repo.root.name
+
+
 def create(
     repo: Repo, writable: list[str], readable: list[str] | None = None, agent: str | None = None
 ) -> Context:
@@ -60,7 +64,7 @@ def create(
 
     context = Context(
         base_commit=git.commit_of(repo.root, "HEAD"),
-        agent_id=agent or ("agent-1" if repo.root == repo.main else repo.root.name),
+        agent_id=agent or default_agent(repo),
         writable_paths=writable,
         readable_paths=readable,
     )

@@ -15,17 +15,19 @@ if sys.platform == "win32":
     # Windows forbids others to read a locked range, so the lock lies past any content.
     _LOCKED_BYTE = 1 << 30
 
-    def try_acquire(fd: int) -> bool:
-        os.lseek(fd, _LOCKED_BYTE, os.SEEK_SET)
+    def try_acquire(fd: int, slot: int = _LOCKED_BYTE) -> bool:
+        os.lseek(fd, slot, os.SEEK_SET)
         try:
             msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
         except OSError:
             return False
         return True
 
-    def release(fd: int) -> None:
-        os.lseek(fd, _LOCKED_BYTE, os.SEEK_SET)
+    def release(fd: int, slot: int = _LOCKED_BYTE) -> None:
+        os.lseek(fd, slot, os.SEEK_SET)
         msvcrt.locking(fd, msvcrt.LK_UNLCK, 1)
+
+    try_acquire_slot, release_slot = try_acquire, release
 
 else:
     import fcntl
@@ -39,6 +41,17 @@ else:
 
     def release(fd: int) -> None:
         fcntl.flock(fd, fcntl.LOCK_UN)
+
+    def try_acquire_slot(fd: int, slot: int) -> bool:
+        """One of any number of locks on a file. It holds against other processes, but not other threads."""
+        try:
+            fcntl.lockf(fd, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, slot)
+        except (BlockingIOError, PermissionError):
+            return False
+        return True
+
+    def release_slot(fd: int, slot: int) -> None:
+        fcntl.lockf(fd, fcntl.LOCK_UN, 1, slot)
 
 
 class LockTimeout(StewardError):

@@ -10,6 +10,7 @@ from ..core.scope import Scope
 from ..core.sessions import Session
 from .call import Call
 from .effects import Effects
+from .trail import Trail
 
 
 class Scene:
@@ -24,34 +25,41 @@ class Scene:
         "repo",
         "root",
         "session",
+        "trail",
     )
 
     def __init__(
         self, call: Call, effects: Effects, repo: Repo, config: Config, session: Session | None = None
     ) -> None:
         self.call = call
-        # After a call these are the effects that were found before it.
-        self.effects = effects
         # The session's worktree, wherever `cd` has taken the agent since.
         self.repo = repo
         self.root = repo.root.as_posix()
         self.config = config
         # None where the host gave no session id, and when a call is only explained or replayed.
         self.session = session
+        # The session's latest calls, where they are known.
+        self.trail: Trail | None = None
         # Objections that the steward lifted, or that the host's own prompt is about to.
         self.released: list[Objection] = []
         # What rules add to the event's journal record. It is stored as it is, so it holds no secret.
         self.facts: dict[str, object] = {}
+        self.renew(effects)
+
+    def renew(self, effects: Effects) -> None:
+        """Look at the worktree's context as it is now."""
+        # After a call these are the effects that were found before it.
+        self.effects = effects
         self.context: Context | None = None
         self.context_error = ""
         try:
-            self.context = context.load(repo)
+            self.context = context.load(self.repo)
         except StewardError as error:
             self.context_error = str(error)
 
     @property
     def agent(self) -> str:
-        return (self.context and self.context.agent_id) or self.repo.root.name
+        return (self.context and self.context.agent_id) or context.default_agent(self.repo)
 
     @property
     def scope(self) -> Scope | None:

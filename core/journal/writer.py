@@ -1,5 +1,6 @@
 """Appending to the journal, safely under many writers and `kill -9`."""
 
+import errno
 import os
 import threading
 from collections.abc import Callable, Iterable
@@ -48,8 +49,12 @@ class Journal:
         """Store many masked records, each with its `kind` and perhaps its own `time`."""
         self._locked(lambda: self._write(records))
 
-    def is_current(self) -> bool:
-        """Whether nobody else has written since this writer did."""
+    def last_seq(self) -> int | None:
+        """The newest record's number, or None if another process has written since this one did."""
+        with self._threads:
+            return self._last.seq if self._is_current() else None
+
+    def _is_current(self) -> bool:
         if self._segment_fd < 0:
             return False
         status = os.fstat(self._segment_fd)
@@ -64,7 +69,7 @@ class Journal:
             if not locks.try_acquire(self._head_fd):
                 locks.acquire(self._head_fd, self._head_path, LOCK_SECONDS)
             try:
-                if not self.is_current():
+                if not self._is_current():
                     self._catch_up()
                 return work()
             finally:
@@ -158,7 +163,16 @@ def journal_of(repo: Repo) -> Journal:
 
 def record(repo: Repo, kind: str, /, **fields: Any) -> Record:
     """Journal that something happened. Secrets in the fields are masked, and long text is cut."""
-    return journal_of(repo).append(kind, cleaned(fields))
+    fields = cleaned(fields)
+    try:
+        return journal_of(repo).append(kind, fields)
+    except JournalError as error:
+        if getattr(error.__cause__, "errno", None) != errno.EROFS:
+            raise
+    # Inside `agent run` the state folder is read-only, and the engine outside writes for us.
+    from .. import endpoint
+
+    return msgspec.json.decode(endpoint.ask(repo.state, "record", _encode({**fields, "kind": kind})))
 
 
 def cleaned(value: Any) -> Any:

@@ -78,6 +78,11 @@ def get(repo: Repo, request_id: str) -> Request:
     raise StewardError(f"There is no request {request_id!r}.", "See `steward release list`.")
 
 
+def status_of(repo: Repo, request_id: str) -> Status | None:
+    row = store.connect(repo).execute("SELECT status FROM requests WHERE id = ?", (request_id,)).fetchone()
+    return row[0] if row else None
+
+
 def find_pending(repo: Repo, kind: Kind, key: str) -> Request | None:
     return next((request for request in with_key(repo, kind, key) if request.status == "pending"), None)
 

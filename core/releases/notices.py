@@ -10,7 +10,7 @@ from ..repo import Repo
 # A message for a session that has ended goes to whoever works in its worktree next.
 _DUE = """
     SELECT id, text FROM notices WHERE worktree = ?1 AND (
-        session IN ('', ?2) OR EXISTS (SELECT 1 FROM sessions WHERE id = session AND subagent = '' AND ended)
+        session IN ('', ?2) OR EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session AND subagent = '' AND ended NOTNULL)
     ) ORDER BY id
 """
 
@@ -24,13 +24,14 @@ def post(repo: Repo, worktree: Path | str, text: str, *, session: str = "", requ
         record(repo, "notice", worktree=str(worktree), session=session, subject=text)
 
 
+def are_due(repo: Repo, session: str) -> bool:
+    return store.connect(repo).execute(_DUE, (str(repo.root), session)).fetchone() is not None
+
+
 def take(repo: Repo, session: str) -> list[str]:
     """The messages for a session in the worktree `repo`. Each is handed out once."""
-    values = (str(repo.root), session)
-    if not store.connect(repo).execute(_DUE, values).fetchone():
-        return []
     with store.transaction(repo) as db:
-        rows = db.execute(_DUE, values).fetchall()
+        rows = db.execute(_DUE, (str(repo.root), session)).fetchall()
         db.executemany("DELETE FROM notices WHERE id = ?", [(row["id"],) for row in rows])
     return [row["text"] for row in rows]
 

@@ -20,6 +20,7 @@ class Objection(Struct, frozen=True):
     paths: tuple[str, ...] = ()  # from the worktree root, or absolute outside it; a folder ends in /
     reading: bool = False  # the paths are read, not written
     remind: bool = False  # only tell the agent, and let the call go on
+    observe: bool = False  # only journal it
     ask: bool = False  # with no console attended, the host's own prompt may decide
     mark: str = ""  # which of the rule's patterns matched
 

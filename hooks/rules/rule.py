@@ -26,10 +26,21 @@ class Rule:
         """Object to a tool call. It changes nothing, since `explain` and `replay` ask too."""
         return ()
 
+    def enforced(self, scene: Scene, objections: Sequence[Objection]) -> None:
+        """What `judge` said has really blocked the call or reminded the agent."""
+        return
+
     def admit(self, scene: Scene) -> Sequence[Objection]:
-        """The call is about to run: take a lease, count a reminder. It may still object."""
+        """The call is about to run: take a lease, note what it is about to change. It may still object."""
         return ()
 
     def notice(self, scene: Scene) -> Sequence[Objection]:
         """Act on an event. Each reason is told to the agent; on Stop, one that is no reminder refuses it."""
         return ()
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """A few names for a reason, however many and however long they are."""
+    unique = list(dict.fromkeys(names))
+    shown = ", ".join(name if len(name) <= 200 else f"{name[:200]}…" for name in unique[:most])
+    return f"{shown} and {len(unique) - most} more" if len(unique) > most else shown

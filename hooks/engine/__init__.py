@@ -1,0 +1,1 @@
+"""The engine: from a payload to an answer, resident or one-shot."""
