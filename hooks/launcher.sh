@@ -6,7 +6,7 @@
 [[ $STEWARD_OFF == 1 ]] && exit 0
 set +o posix
 trap '' PIPE
-LC_ALL=C host=${1:-claude} event=${2:-PreToolUse} root=${0%.steward?hook} cause=absent payload= more=
+LC_ALL=C host=${1:-claude} event=${2:-PreToolUse} root=${BASH_SOURCE%.steward?hook} cause=absent payload= more=
 state=$root.git/steward
 if [[ $3 == user ]]; then
     state=$root.steward/state

@@ -23,6 +23,7 @@ class Scene:
         "facts",
         "released",
         "repo",
+        "resident",
         "root",
         "session",
         "trail",
@@ -38,6 +39,8 @@ class Scene:
         self.config = config
         # None where the host gave no session id, and when a call is only explained or replayed.
         self.session = session
+        # Whether this process stays to see the events that follow.
+        self.resident = False
         # The session's latest calls, where they are known.
         self.trail: Trail | None = None
         # Objections that the steward lifted, or that the host's own prompt is about to.

@@ -18,7 +18,12 @@ POLL_SECONDS = 0.02
 
 
 def decide(scene: Scene, key: str, adapter: Adapter, line: Line, has_notices: bool) -> tuple[Verdict, Opinions]:
+    noticed = judging.consult(scene, registry.active(scene.config).noticing["PreToolUse"], "notice")
+    for objection in noticed.unsafe + noticed.wasteful + noticed.reminders:
+        # As a notice it reaches the agent whether this call goes on or is denied.
+        notices.post(scene.repo, scene.repo.root, objection.reason, session=scene.call.session)
     opinions = judging.judge(scene)
+    opinions.failures += noticed.failures
     verdict = PASS
     if opinions.unsafe or has_notices:
         # With no objection left, an approval that widened the write set may still be waiting for this call.

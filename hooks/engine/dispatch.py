@@ -36,6 +36,7 @@ class Engine:
         self.repo = repo
         self.started = clock.now()
         self.calls = 0
+        self.resident = False
         self._memory = Memory(repo)
         self._turns = Turns(repo)
         # A command's effects are found before it runs: afterwards its globs would match other files.
@@ -56,6 +57,7 @@ class Engine:
             payload = payloads.parse(raw)
             adapter = adapter_for(host, payload)
             call = adapter.read(payload, cast(Event, event))
+            call.cwd = call.cwd or str(self.repo.root)
             if trouble:
                 raise trouble
             return adapter.answer(call.event, self._take_turn(call, adapter, line, started))
@@ -107,6 +109,7 @@ class Engine:
             placing.welcome(worktree, config)
         effects = self._running.pop((call.session, call.id, key), None) if call.event == "PostToolUse" else None
         scene = Scene(call, effects or judging.effects_of(call, config), worktree, config, session)
+        scene.resident = self.resident
         if session:
             scene.trail = self._memory.trail(call)
         records.describe(scene, key)

@@ -33,6 +33,7 @@ def serve(
         # Where no port or lock can be had, every call is judged one-shot.
         with suppress(OSError):
             server = Server.claim(engine, switchboard)
+    engine.resident = server is not None
     if host != NO_HOST:
         line.answer(engine.handle(line, host, event, payload, trouble))
     switchboard.close(line)

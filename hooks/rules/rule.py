@@ -19,7 +19,7 @@ class Rule:
     safety: ClassVar[bool] = True
     # `judge` and `admit` are skipped for a call that only reads.
     writes_only: ClassVar[bool] = False
-    # The events that `notice` is called for.
+    # The events that `notice` is called for. On PreToolUse it comes before any rule judges.
     events: ClassVar[tuple[Event, ...]] = ()
 
     def judge(self, scene: Scene) -> Sequence[Objection]:

@@ -1,0 +1,42 @@
+"""`steward engine`: the resident process that answers hook calls."""
+
+import click
+
+from . import output
+
+
+@click.group("engine")
+def command() -> None:
+    """Look at or stop the resident engine. The next hook call starts one."""
+
+
+@command.command()
+@output.common
+def status(as_json: bool) -> None:
+    """Say whether an engine is running."""
+    from ...core import clock
+    from ...hooks.engine import control
+
+    found = control.status(output.current_repo())
+    if as_json:
+        output.print_json(found)
+    elif found.answering and found.started:
+        output.say(f"Running as process {found.pid}, for {clock.age(found.started)}; {found.calls} calls so far.")
+    elif found.running:
+        output.say(f"Process {found.pid} does not answer. Stop it with `steward engine stop`.", style="red")
+    else:
+        output.say("Not running. The next hook call starts it.")
+
+
+@command.command()
+@output.common
+def stop(as_json: bool) -> None:
+    """Stop the engine. Nothing is lost."""
+    from ...hooks.engine import control
+
+    output.require_person("engine stop")
+    stopped = control.stop(output.current_repo())
+    if as_json:
+        output.print_json({"stopped": stopped})
+    else:
+        output.say("Stopped." if stopped else "No engine was running.")
