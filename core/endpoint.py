@@ -26,7 +26,10 @@ def ask(state: Path, operation: str, payload: bytes = b"", timeout: float = 3) -
     """Send one request as the launcher does, and return what the engine printed."""
     try:
         port, knock, proof = (state / FILE).read_text("ascii").split()
-        with socket.create_connection(("127.0.0.1", int(port)), timeout) as line, line.makefile("rb") as reply:
+        with (
+            socket.create_connection(("127.0.0.1", int(port)), timeout) as line,
+            line.makefile("rb") as reply,
+        ):
             line.sendall(f"{knock} engine {operation}\n".encode())
             if reply.readline(100) != f"{proof}\n".encode():
                 raise ValueError("another program has its port")

@@ -6,7 +6,9 @@ import sys
 
 from .agent_shell import AGENT_VARIABLES
 
-_SECRET_NAME = re.compile(r"(?!GIT_CONFIG_).*(KEY|TOKEN|SECRET|PASSW|CREDENTIAL|_PAT\Z|_HEADERS)", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"(?!GIT_CONFIG_).*(KEY|TOKEN|SECRET|PASSW|CREDENTIAL|_PAT\Z|_HEADERS)", re.IGNORECASE
+)
 
 
 def main() -> None:
@@ -35,7 +37,9 @@ def _leave_the_host() -> None:
         return
     if len(kept) < len(os.environ) or not sys.flags.utf8_mode:
         # Only a new program image takes them out of what /proc shows.
-        os.execve(sys.executable, [sys.executable, "-EP", "-X", "utf8", "-m", __spec__.name, *sys.argv[1:]], kept)
+        os.execve(
+            sys.executable, [sys.executable, "-EP", "-X", "utf8", "-m", __spec__.name, *sys.argv[1:]], kept
+        )
     os.closerange(3, 256)
     if os.getpgrp() != os.getpid():
         os.setsid()

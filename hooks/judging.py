@@ -52,10 +52,14 @@ def effects_of(call: Call, config: Config) -> Effects:
         if change.delete:
             effects.writes.append(Write(path, call.tool, "delete", tree=os.path.isdir(path)))
         else:
-            effects.writes.append(Write(path, call.tool, "mkdir" if change.folder else "write", content=change.content))
+            effects.writes.append(
+                Write(path, call.tool, "mkdir" if change.folder else "write", content=change.content)
+            )
     for look in call.looks:
         path = _located(look.path, cwd)
-        effects.reads.append(Read(path, call.tool, call.action == "search" and os.path.isdir(path), look.names_only))
+        effects.reads.append(
+            Read(path, call.tool, call.action == "search" and os.path.isdir(path), look.names_only)
+        )
     if call.action == "unknown":
         effects.opaque.append(call.tool)
     return effects

@@ -75,7 +75,9 @@ def replay(
         result.judged += 1
         was = record["verdict"]
         if now != ("deny" if was in _BLOCKED else was):
-            result.changed.append(_replayed(record, now=now, rule=rule or record.get("rule", ""), reason=reason))
+            result.changed.append(
+                _replayed(record, now=now, rule=rule or record.get("rule", ""), reason=reason)
+            )
         if progress and not result.judged % _PROGRESS_EVERY:
             progress(record["seq"], head.seq)
     return result
@@ -114,7 +116,9 @@ class _Judge:
             records.describe_step(scene, get("key", ""), record["tick"] - get("held_ms", 0) / 1000)
             # Mark F rests on the file's size at the time.
             was_mark_f = get("mark") == "F" and self._config.batching.modes.get("F") != "off"
-            scene.call = structs.replace(scene.call, action="edit") if record["action"] == "write" else scene.call
+            scene.call = (
+                structs.replace(scene.call, action="edit") if record["action"] == "write" else scene.call
+            )
             wasteful = judging.consult(scene, self._batching, "judge")
             if outcome == "pass" and was_mark_f:
                 outcome = record["verdict"]
@@ -138,8 +142,12 @@ class _Judge:
             call.command = moved(subject)
         else:
             divider = paths.index("")
-            call.changes = [FileChange(f"{here}/{path}" if path[0] != "/" else path) for path in paths[:divider]]
-            call.looks = [FileLook(f"{here}/{path}" if path[0] != "/" else path) for path in paths[divider + 1 :]]
+            call.changes = [
+                FileChange(f"{here}/{path}" if path[0] != "/" else path) for path in paths[:divider]
+            ]
+            call.looks = [
+                FileLook(f"{here}/{path}" if path[0] != "/" else path) for path in paths[divider + 1 :]
+            ]
         if len(subject) > TEXT_LIMIT or len(paths) > records.PATHS_JOURNALLED:
             raise _Unjudgeable("It was too long to be journalled whole.")
         scene = Scene(call, judging.effects_of(call, self._config), worktree, self._config)

@@ -21,7 +21,9 @@ def status(as_json: bool) -> None:
     if as_json:
         output.print_json(found)
     elif found.answering and found.started:
-        output.say(f"Running as process {found.pid}, for {clock.age(found.started)}; {found.calls} calls so far.")
+        output.say(
+            f"Running as process {found.pid}, for {clock.age(found.started)}; {found.calls} calls so far."
+        )
     elif found.running:
         output.say(f"Process {found.pid} does not answer. Stop it with `steward engine stop`.", style="red")
     else:

@@ -16,14 +16,23 @@ if TYPE_CHECKING:
     from ...core.journal.segments import Record
 
 DEFAULT_LIMIT = 50
-VERDICT_STYLES = {"pass": "green", "remind": "yellow", "ask": "yellow", "deny": "red", "released": "cyan", "error": "red"}
+VERDICT_STYLES = {
+    "pass": "green",
+    "remind": "yellow",
+    "ask": "yellow",
+    "deny": "red",
+    "released": "cyan",
+    "error": "red",
+}
 _COLUMNS = ("Time", "Agent", "What", "Outcome", "Rule", "Subject")
 
 
 @click.group("log", invoke_without_command=True)
 @click.option("--follow", "-f", is_flag=True, help="Go on printing records as they come.")
 @click.option("--since", metavar="TIME", help="A date, a time, or an age such as 2h.")
-@click.option("--limit", "-n", type=click.IntRange(0), help=f"The newest N. [default: {DEFAULT_LIMIT}; all with --json]")
+@click.option(
+    "--limit", "-n", type=click.IntRange(0), help=f"The newest N. [default: {DEFAULT_LIMIT}; all with --json]"
+)
 @click.option("--session", metavar="ID")
 @click.option("--agent", metavar="NAME")
 @click.option("--verdict", type=click.Choice(list(VERDICT_STYLES)))
@@ -32,7 +41,12 @@ _COLUMNS = ("Time", "Agent", "What", "Outcome", "Rule", "Subject")
 @output.common
 @click.pass_context
 def command(
-    context: click.Context, follow: bool, since: str | None, limit: int | None, as_json: bool, **fields: str | None
+    context: click.Context,
+    follow: bool,
+    since: str | None,
+    limit: int | None,
+    as_json: bool,
+    **fields: str | None,
 ) -> None:
     """Show the journal, oldest first. With --json, one record a line."""
     context.obj = as_json
@@ -91,7 +105,9 @@ def prune(json_before: bool, before: str, as_json: bool) -> None:
     if as_json or json_before:
         output.print_json(pruned)
     else:
-        output.say(f"Dropped {pruned.records:,} records in {pruned.segments} segments ({pruned.bytes / 1e6:.1f} MB).")
+        output.say(
+            f"Dropped {pruned.records:,} records in {pruned.segments} segments ({pruned.bytes / 1e6:.1f} MB)."
+        )
 
 
 def _arrivals(state: Path, wanted: "Query", start: "Position") -> Iterator[list[tuple[bytes, "Record"]]]:
@@ -119,7 +135,9 @@ def _print_lines(found: Iterable[tuple[bytes, "Record"]]) -> None:
 def _print_rows(found: Iterable[tuple[bytes, "Record"]]) -> None:
     for _, record in found:
         when, agent, what, (outcome, style), rule, subject = _row(record)
-        output.say(output.visible(f"{when}  {agent:<10} {what:<12} {outcome:<8} {rule:<11} {subject}"), style=style)
+        output.say(
+            output.visible(f"{when}  {agent:<10} {what:<12} {outcome:<8} {rule:<11} {subject}"), style=style
+        )
 
 
 def _row(record: "Record") -> tuple[str, str, str, tuple[str, str], str, str]:

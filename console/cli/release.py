@@ -40,13 +40,17 @@ def list_requests(with_answered: bool, as_json: bool) -> None:
     repo = output.current_repo()
     requests = inbox.pending(repo) + (inbox.answered(repo) if with_answered else [])
     if as_json:
-        output.print_json([{k: v for k, v in msgspec.to_builtins(each).items() if k != "detail"} for each in requests])
+        output.print_json(
+            [{k: v for k, v in msgspec.to_builtins(each).items() if k != "detail"} for each in requests]
+        )
         return
     rows = (
         (each.id, clock.age(each.time), each.kind, _status(each), each.agent, each.rule, each.subject[:200])
         for each in requests
     )
-    output.table(("ID", "Age", "Kind", "Status", "Agent", "Rule", "Subject"), rows, empty="Nothing is waiting.")
+    output.table(
+        ("ID", "Age", "Kind", "Status", "Agent", "Rule", "Subject"), rows, empty="Nothing is waiting."
+    )
 
 
 @command.command()

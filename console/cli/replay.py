@@ -29,11 +29,21 @@ def command(config_file: Path | None, writable: tuple[str, ...], since: str | No
         output.print_json(result)
         return
     changed = (
-        (each.seq, each.agent, each.tool, each.was, (each.now, VERDICT_STYLES[each.now]), each.rule, each.subject[:200])
+        (
+            each.seq,
+            each.agent,
+            each.tool,
+            each.was,
+            (each.now, VERDICT_STYLES[each.now]),
+            each.rule,
+            each.subject[:200],
+        )
         for each in result.changed[-ROWS_SHOWN:]
     )
     output.table(("Record", "Agent", "Tool", "Was", "Would be", "Rule", "Subject"), changed)
-    unjudged = ((each.seq, each.tool, each.subject[:200], each.reason) for each in result.unjudged[-ROWS_SHOWN:])
+    unjudged = (
+        (each.seq, each.tool, each.subject[:200], each.reason) for each in result.unjudged[-ROWS_SHOWN:]
+    )
     output.table(("Record", "Tool", "Subject", "Not judged because"), unjudged)
     counts = f"{result.judged:,} calls judged: {len(result.changed):,} would change"
     output.say(f"{counts}; {len(result.unjudged):,} cannot be judged.", style="bold")

@@ -51,7 +51,11 @@ def verify(state: Path, progress: Callable[[float, float], None] | None = None) 
     if torn:
         result.warnings.append(f"{files[-1].name}: the last line is torn. The next writer seals it.")
     if head and head.seq > last.seq + (torn or bool(unreadable)):
-        lost = f"record {head.seq} is" if head.seq == last.seq + 1 else f"records {last.seq + 1} to {head.seq} are"
+        lost = (
+            f"record {head.seq} is"
+            if head.seq == last.seq + 1
+            else f"records {last.seq + 1} to {head.seq} are"
+        )
         return result.failed(last.seq + 1, f"The tail was cut off: {lost} missing.")
     if not head and result.records > 1:
         return result.failed(last.seq, "The head is missing, so a cut-off tail could not be seen.")

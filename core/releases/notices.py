@@ -10,7 +10,8 @@ from ..repo import Repo
 # A message for a session that has ended goes to whoever works in its worktree next.
 _DUE = """
     SELECT id, text FROM notices WHERE worktree = ?1 AND (
-        session IN ('', ?2) OR EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session AND subagent = '' AND ended NOTNULL)
+        session IN ('', ?2)
+        OR EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session AND subagent = '' AND ended NOTNULL)
     ) ORDER BY id
 """
 

@@ -73,7 +73,19 @@ def ensure_running(repo: Repo) -> None:
     arguments = ["none", "Other", "absent", str(repo.main), *(["user"] if repo == repos.for_user() else [])]
     # Started through a shell that exits at once, so that the engine is nobody's child to wait for.
     subprocess.run(
-        ["sh", "-c", '"$@" &', "sh", sys.executable, "-EP", "-X", "utf8", "-m", "steward.hooks.entry", *arguments],
+        [
+            "sh",
+            "-c",
+            '"$@" &',
+            "sh",
+            sys.executable,
+            "-EP",
+            "-X",
+            "utf8",
+            "-m",
+            "steward.hooks.entry",
+            *arguments,
+        ],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

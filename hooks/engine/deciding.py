@@ -17,7 +17,9 @@ from .lines import Line
 POLL_SECONDS = 0.02
 
 
-def decide(scene: Scene, key: str, adapter: Adapter, line: Line, has_notices: bool) -> tuple[Verdict, Opinions]:
+def decide(
+    scene: Scene, key: str, adapter: Adapter, line: Line, has_notices: bool
+) -> tuple[Verdict, Opinions]:
     noticed = judging.consult(scene, registry.active(scene.config).noticing["PreToolUse"], "notice")
     for objection in noticed.unsafe + noticed.wasteful + noticed.reminders:
         # As a notice it reaches the agent whether this call goes on or is denied.
@@ -45,7 +47,9 @@ def decide(scene: Scene, key: str, adapter: Adapter, line: Line, has_notices: bo
         reminder = _enforce(scene, opinions, opinions.reminders)
         if verdict is PASS:
             return reminder, opinions
-        return Verdict(verdict.outcome, verdict.rule, verdict.reason, reminder.context, verdict.request), opinions
+        return Verdict(
+            verdict.outcome, verdict.rule, verdict.reason, reminder.context, verdict.request
+        ), opinions
     return verdict, opinions
 
 
@@ -57,7 +61,9 @@ def _enforce(scene: Scene, opinions: Opinions, objections: list[Objection]) -> V
     if first.mark:
         scene.facts["mark"] = first.mark
     reason = "\n".join(objection.reason for objection in objections)
-    return Verdict("remind", first.rule, reason, reason) if first.remind else Verdict("deny", first.rule, reason)
+    return (
+        Verdict("remind", first.rule, reason, reason) if first.remind else Verdict("deny", first.rule, reason)
+    )
 
 
 def _redeem(scene: Scene, key: str, objections: list[Objection]) -> Verdict | None:
@@ -88,7 +94,9 @@ def _ask_steward(
     request = _hold(scene, request, seconds, line)
     if request.status == "rejected":
         notices.withdraw(repo, request.id)
-        return Verdict("deny", request.rule, f"{request.reason} {answers.told_to_agent(request)}", "", request.id), opinions
+        return Verdict(
+            "deny", request.rule, f"{request.reason} {answers.told_to_agent(request)}", "", request.id
+        ), opinions
     if request.status != "approved" or not line.is_open:
         return _denial(request), opinions
     # The files and the write set may have changed while the call waited.
@@ -105,7 +113,9 @@ def _hold(scene: Scene, request: Request, seconds: float, line: Line) -> Request
     """Wait until the request is answered, the time is up, or nobody is left on either side."""
     repo, started = scene.repo, time.monotonic()
     line.allow(seconds)
-    while line.is_open and attendance.console_is_open(repo) and inbox.status_of(repo, request.id) == "pending":
+    while (
+        line.is_open and attendance.console_is_open(repo) and inbox.status_of(repo, request.id) == "pending"
+    ):
         if time.monotonic() - started >= seconds:
             attendance.mark_away(repo)
             break

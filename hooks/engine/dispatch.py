@@ -42,17 +42,23 @@ class Engine:
         # A command's effects are found before it runs: afterwards its globs would match other files.
         self._running: dict[tuple[str, str, str], Effects] = {}
 
-    def handle(self, line: Line, host: str, event: str, raw: bytes, trouble: Exception | None = None) -> Answer:
+    def handle(
+        self, line: Line, host: str, event: str, raw: bytes, trouble: Exception | None = None
+    ) -> Answer:
         """Never raises."""
         started = time.monotonic()
         self.calls += 1
         adapter = call = None
 
         def failure(error: Exception) -> Answer:
-            known = call or Call(host=host, event=cast(Event, event if event in get_args(Event) else "Other"), cwd="")
+            known = call or Call(
+                host=host, event=cast(Event, event if event in get_args(Event) else "Other"), cwd=""
+            )
             return (adapter or adapter_for(host, None)).answer(known.event, self._fail(known, error, started))
 
-        line.on_timeout = lambda: failure(StewardError("It found no verdict in time.", "Send the call again."))
+        line.on_timeout = lambda: failure(
+            StewardError("It found no verdict in time.", "Send the call again.")
+        )
         try:
             payload = payloads.parse(raw)
             adapter = adapter_for(host, payload)
@@ -107,7 +113,9 @@ class Engine:
         worktree, session = placing.place(self.repo, self._memory, call)
         if call.event == "SessionStart" and config is not configs.DEFAULTS:
             placing.welcome(worktree, config)
-        effects = self._running.pop((call.session, call.id, key), None) if call.event == "PostToolUse" else None
+        effects = (
+            self._running.pop((call.session, call.id, key), None) if call.event == "PostToolUse" else None
+        )
         scene = Scene(call, effects or judging.effects_of(call, config), worktree, config, session)
         scene.resident = self.resident
         if session:
@@ -126,9 +134,15 @@ class Engine:
             keep(self._running, (call.session, call.id, key), scene.effects, most=128)
         return decided
 
-    def _other(self, scene: Scene, key: str, adapter: Adapter, broken: StewardError | None) -> tuple[Verdict, Opinions]:
+    def _other(
+        self, scene: Scene, key: str, adapter: Adapter, broken: StewardError | None
+    ) -> tuple[Verdict, Opinions]:
         call, session = scene.call, scene.session
-        if call.event == "PostToolUse" and (before := self._memory.decision_on(call, key)) and before.outcome == "ask":
+        if (
+            call.event == "PostToolUse"
+            and (before := self._memory.decision_on(call, key))
+            and before.outcome == "ask"
+        ):
             request = inbox.get(self.repo, before.request)
             scene.released = request.objections
             inbox.close(self.repo, request, "Allowed at the host's own prompt.")
@@ -152,11 +166,15 @@ class Engine:
     def _journal(self, kind: str, scene: Scene, verdict: Verdict, opinions: Opinions, started: float) -> None:
         facts, now = scene.facts, time.monotonic()
         if kind == "decision" or verdict.outcome == "deny":
-            facts.update(verdict=verdict.outcome, rule=verdict.rule, reason=verdict.reason and cleaned(verdict.reason))
+            facts.update(
+                verdict=verdict.outcome, rule=verdict.rule, reason=verdict.reason and cleaned(verdict.reason)
+            )
         if verdict.request:
             facts["request"] = verdict.request
         if opinions.observed:
-            facts["observed"] = cleaned([{"rule": each.rule, "reason": each.reason} for each in opinions.observed])
+            facts["observed"] = cleaned(
+                [{"rule": each.rule, "reason": each.reason} for each in opinions.observed]
+            )
         facts["ms"] = round((now - started) * 1000 - cast(float, facts.get("held_ms", 0)), 2)
         facts["tick"] = round(now, 3) - 0.001
         self._memory.store(kind, facts)
@@ -188,7 +206,9 @@ class Engine:
         if not (waiting := notices.take(scene.repo, call.session)):
             return verdict
         if by_reason:
-            return structs.replace(verdict, outcome="deny", reason="\n\n".join([verdict.reason, *waiting]).strip())
+            return structs.replace(
+                verdict, outcome="deny", reason="\n\n".join([verdict.reason, *waiting]).strip()
+            )
         return structs.replace(verdict, context="\n\n".join([*waiting, verdict.context]).strip())
 
     def _try_out(self, call: Call, config: Config, broken: StewardError | None) -> Verdict:
@@ -213,7 +233,13 @@ class Engine:
             if blocked:
                 subject = call.command.partition("\n")[0] or next((each.path for each in call.changes), "")
                 ms = round((time.monotonic() - started) * 1000, 2)
-                facts = {"agent": "", "subject": subject, "verdict": "error", "rule": "engine", "reason": reason}
+                facts = {
+                    "agent": "",
+                    "subject": subject,
+                    "verdict": "error",
+                    "rule": "engine",
+                    "reason": reason,
+                }
                 record(self.repo, "decision", **who, **facts, ms=ms)
             record(self.repo, "alert", source="engine", event=call.event, reason=reason, **who)
         except StewardError:
@@ -227,4 +253,6 @@ def _explained(repo: Repo, error: Exception) -> str:
     elif isinstance(error, OSError) and error.strerror:
         error = StewardError(f"{error.filename or repo.state}: {error.strerror}.")
     said = str(error) if isinstance(error, StewardError) else f"It failed with {error!r}."
-    return cleaned(f"steward could not judge this call. {said} If this goes on, a person should run `steward doctor`.")
+    return cleaned(
+        f"steward could not judge this call. {said} If this goes on, a person should run `steward doctor`."
+    )

@@ -10,7 +10,17 @@ from . import payloads
 from .dispatch import Engine
 
 # Records of these kinds decide things, so only steward's own processes outside a mount write them.
-_RESERVED_KINDS = ("decision", "result", "event", "request", "session", "context", "notice", "prune", "review")
+_RESERVED_KINDS = (
+    "decision",
+    "result",
+    "event",
+    "request",
+    "session",
+    "context",
+    "notice",
+    "prune",
+    "review",
+)
 _RESERVED_FIELDS = ("v", "seq", "time", "prev", "hash")
 
 

@@ -54,7 +54,9 @@ def identity(call: Call) -> Record:
 def describe(scene: Scene, key: str) -> None:
     """Put in the scene's facts what every record of an event holds."""
     call, facts = scene.call, scene.facts
-    facts.update(identity(call), agent=scene.agent, worktree=scene.root, key=key, subject=cleaned(subject_of(scene)))
+    facts.update(
+        identity(call), agent=scene.agent, worktree=scene.root, key=key, subject=cleaned(subject_of(scene))
+    )
     if not call.tool:
         facts["event"] = call.event
         return
@@ -92,11 +94,15 @@ def subject_of(scene: Scene) -> str:
     """The command without the file content in it, or the paths, or the prompt."""
     call, effects = scene.call, scene.effects
     if call.action == "shell":
-        return _without_content(call.command, effects.content_spans) if effects.content_spans else call.command
+        return (
+            _without_content(call.command, effects.content_spans) if effects.content_spans else call.command
+        )
     touched = effects.writes or effects.reads
     if len(touched) == 1:
         return scene.shown(touched[0].path)
-    return ", ".join(scene.shown(each.path) for each in touched) or call.tool or call.path or call.prompt[:500]
+    return (
+        ", ".join(scene.shown(each.path) for each in touched) or call.tool or call.path or call.prompt[:500]
+    )
 
 
 def request_for(scene: Scene, key: str, objections: list[Objection]) -> Request:

@@ -25,7 +25,9 @@ def serve(
     payload = sys.stdin.buffer.read(payloads.LIMIT + 1)
     trouble = None
     if cause == "silent" and control.kill_if_hung(repo):
-        trouble = StewardError("Its engine hung, and was stopped.", "Send the call again; a new engine will start.")
+        trouble = StewardError(
+            "Its engine hung, and was stopped.", "Send the call again; a new engine will start."
+        )
     elif cause == "interrupted":
         trouble = StewardError("Its engine stopped in the middle of this call.", "Send the call again.")
     server = None

@@ -55,7 +55,9 @@ def _mark(scene: Scene, trail: Trail, settings: BatchingSettings) -> Mark | None
         return count >= settings.thresholds.get(mark, THRESHOLDS[mark]) and settings.modes.get(mark) != "off"
 
     kind, subject = scene.facts.get("gesture"), str(scene.facts.get("subject"))
-    if scene.call.action == "write" and any(reaches("F", _size(write.path) - 1) for write in scene.effects.writes):
+    if scene.call.action == "write" and any(
+        reaches("F", _size(write.path) - 1) for write in scene.effects.writes
+    ):
         return "F"
     if kind == "edit" and subject == trail.edited:
         if not trail.edited.lower().endswith(DOCUMENTS):

@@ -3,7 +3,7 @@
 import functools
 import importlib
 import pkgutil
-from typing import get_args
+from typing import cast, get_args
 
 from ...core.config import Config, RuleName
 from ..call import Event
@@ -14,7 +14,10 @@ from .rule import Rule
 def every_rule() -> list[Rule]:
     """In the order in which the config lists their names, which is the order of their reasons too."""
     package = importlib.import_module(__package__ or "")
-    modules = (importlib.import_module(f".{found.name}", __package__) for found in pkgutil.iter_modules(package.__path__))
+    modules = (
+        importlib.import_module(f".{found.name}", __package__)
+        for found in pkgutil.iter_modules(package.__path__)
+    )
     order = [*get_args(RuleName), None]
     rules: list[Rule] = [rule for module in modules for rule in getattr(module, "RULES", ())]
     return sorted(rules, key=lambda rule: order.index(rule.name))
@@ -38,4 +41,5 @@ class ActiveRules:
 
 def active(config: Config) -> ActiveRules:
     # Kept on the config itself, which is replaced when its file changes.
-    return config.__dict__.get("active_rules") or config.__dict__.setdefault("active_rules", ActiveRules(config))
+    kept = cast(dict[str, ActiveRules], vars(config))
+    return kept.get("active_rules") or kept.setdefault("active_rules", ActiveRules(config))

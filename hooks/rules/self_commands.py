@@ -25,7 +25,9 @@ _RUNS_PROGRAMS = re.compile(
 )
 _CONFIG_LOOKS = frozenset(("--get", "--get-all", "--get-regexp", "--list", "-l", "get", "list"))
 _CONFIG_CHANGES = frozenset(("--unset", "--unset-all", "unset", "--add", "--replace-all"))
-_CONFIG_WHOLESALE = frozenset(("-e", "--edit", "edit", "--remove-section", "--rename-section", "remove-section"))
+_CONFIG_WHOLESALE = frozenset(
+    ("-e", "--edit", "edit", "--remove-section", "--rename-section", "remove-section")
+)
 _STARTERS = frozenset(("uv", "uvx", "pipx", "poetry", "pdm", "hatch", "script", "tmux", "screen"))
 _IMPORTS_STEWARD = re.compile(r"(?:\bimport|\bfrom|-m) +steward\.(?:console|core|hooks)\b")
 _ENGINE_COMMAND = f"{sys.executable} -EP -X utf8 -m steward.hooks.entry"
@@ -38,7 +40,9 @@ def forbidden_commands(scene: Scene) -> list[str]:
         if check := _CHECKS.get(run.program):
             found.append(check(scene, run))
         elif run.program.startswith("python") and _IMPORTS_STEWARD.search(scene.call.command):
-            found.append("" if run.args[:1] not in (("-c",), ("-m",), ("-",), ()) else "call steward's own code")
+            found.append(
+                "" if run.args[:1] not in (("-c",), ("-m",), ("-",), ()) else "call steward's own code"
+            )
         if run.env and any(name == "STEWARD_OFF" for name, _ in run.env):
             found.append("set STEWARD_OFF")
     return [what for what in found if what]
@@ -52,10 +56,14 @@ def _steward_words(args: tuple[str | None, ...]) -> str:
     if not {"--help", "-h", "--version", "--dry-run"}.isdisjoint(args):
         return ""
     after = zip((None, *args), args, strict=False)
-    words = [word for before, word in after if before != "-C" and not (word or "").startswith("-")] or ["console"]
+    words = [word for before, word in after if before != "-C" and not (word or "").startswith("-")] or [
+        "console"
+    ]
     for command in STEWARD_ONLY:
         # A word that is only known at run time could be any.
-        if len(words) >= len(command) and all(word in (want, None) for want, word in zip(command, words, strict=False)):
+        if len(words) >= len(command) and all(
+            word in (want, None) for want, word in zip(command, words, strict=False)
+        ):
             return f"run `steward {' '.join(command)}`"
     return ""
 
@@ -68,7 +76,9 @@ def _starter(scene: Scene, run: Run) -> str:
 
 def _launcher(scene: Scene, run: Run) -> str:
     script = next((word for word in run.args if not (word or "").startswith("-")), None) or ""
-    by_name = run.program == "steward-hook" or (run.program == "hook" and ".steward/hook" in scene.call.command)
+    by_name = run.program == "steward-hook" or (
+        run.program == "hook" and ".steward/hook" in scene.call.command
+    )
     return "send hook events" if by_name or script.endswith(".steward/hook") else ""
 
 
@@ -86,7 +96,12 @@ def _kill_by_name(scene: Scene, run: Run) -> str:
     whole_line = any(word == "--full" or (word[1:2] != "-" and "f" in word) for word in options)
     ours = _ENGINE_COMMAND if whole_line else os.path.basename(sys.executable)
     for word in run.args:
-        if word and word not in options and not word.isdigit() and ("steward" in word or _matches(word, ours)):
+        if (
+            word
+            and word not in options
+            and not word.isdigit()
+            and ("steward" in word or _matches(word, ours))
+        ):
             return "stop steward's engine"
     return ""
 
@@ -104,7 +119,9 @@ def _git(scene: Scene, run: Run) -> str:
         value = args.pop(0) if option in ("-c", "-C", "--git-dir", "--work-tree") and args else None
         if option == "-C":
             folder = os.path.join(folder, value) if folder and value else None
-        elif option == "-c" and (value or "").lower().startswith("core.hookspath") and _is_ours(scene, folder):
+        elif (
+            option == "-c" and (value or "").lower().startswith("core.hookspath") and _is_ours(scene, folder)
+        ):
             return "change core.hooksPath"
     if args[:1] != ["config"] or not _CONFIG_LOOKS.isdisjoint(args[1:]):
         return ""

@@ -18,7 +18,15 @@ from .rule import Rule, listed
 from .self_commands import forbidden_commands
 
 _IN_WORKTREE = (".steward", CONTEXT_FILE)
-_IN_GIT_FOLDER = ("steward", "hooks", "config", "config.worktree", "commondir", "gitdir", "steward-context-made")
+_IN_GIT_FOLDER = (
+    "steward",
+    "hooks",
+    "config",
+    "config.worktree",
+    "commondir",
+    "gitdir",
+    "steward-context-made",
+)
 _IN_HOME = ("~/.steward", "~/.gitconfig", "~/.config/git/config")
 _HOOKS_PATH = re.compile(rb'^\s*hookspath\s*=\s*"?([^"\r\n]+)', re.IGNORECASE | re.MULTILINE)
 _CACHE_SECONDS = 10
@@ -33,12 +41,18 @@ class SelfProtection(Rule):
         objections: list[Objection] = []
         if scene.effects.writes:
             guarded = protected(scene.repo)
-            touched = [scene.shown(write.path) for write in scene.effects.writes if guarded.is_touched_by(write)]
+            touched = [
+                scene.shown(write.path) for write in scene.effects.writes if guarded.is_touched_by(write)
+            ]
             if touched:
-                reason = f"Agents may not change {listed(touched)}: it is part of what guards this repository."
+                reason = (
+                    f"Agents may not change {listed(touched)}: it is part of what guards this repository."
+                )
                 objections.append(Objection("self", reason, tuple(dict.fromkeys(touched))))
         if scene.effects.runs and (commands := forbidden_commands(scene)):
-            objections.append(Objection("self", f"Agents may not {listed(commands)}: that is for the steward."))
+            objections.append(
+                Objection("self", f"Agents may not {listed(commands)}: that is for the steward.")
+            )
         return objections
 
 
@@ -56,7 +70,9 @@ class Protected:
         if not any(installed.is_relative_to(root) for root in roots) or installed.name == "steward":
             files |= {installed / part for part in ("console", "core", "hooks")}
         # A settings file may be a link, which both its own name and its target stand for.
-        self.paths = {paths.resolve(str(file), "/", follow=follow) for file in files for follow in (True, False)}
+        self.paths = {
+            paths.resolve(str(file), "/", follow=follow) for file in files for follow in (True, False)
+        }
         self._prefixes = tuple(f"{self._spell(path)}/" for path in self.paths)
         self._manifests = tuple(self._spell(f"{root.as_posix()}/{MANIFESTS}/") for root in roots)
         self._broad = {*(root.as_posix() for root in roots), Path.home().as_posix()}
@@ -84,7 +100,11 @@ class Protected:
 
     def _holds_review(self, folder: str) -> bool:
         prefix = self._spell(f"{folder}/")
-        places = (max(prefix, top, key=len) for top in self._manifests if top.startswith(prefix) or prefix.startswith(top))
+        places = (
+            max(prefix, top, key=len)
+            for top in self._manifests
+            if top.startswith(prefix) or prefix.startswith(top)
+        )
         return any(next(Path(place).rglob("*.review.yaml"), None) for place in places)
 
 

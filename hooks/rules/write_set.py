@@ -55,7 +55,9 @@ def _judge_writes(scene: Scene, scope: Scope) -> list[Objection]:
             outside.append(write.path + folder)
     objections: list[Objection] = []
     if inside:
-        reason = f"{_are(inside)} outside {scene.agent}'s write set ({_own(scope)}). Keep your change inside it."
+        reason = (
+            f"{_are(inside)} outside {scene.agent}'s write set ({_own(scope)}). Keep your change inside it."
+        )
         objections.append(Objection("write-set", reason, _unique(inside)))
     if foreign:
         reason = f"{_are(foreign)} in another worktree. Work in your own, {scene.root}."
@@ -98,7 +100,11 @@ def _without_context(scene: Scene) -> list[Objection]:
     effects = scene.effects
     written = [write for write in effects.writes if not write.path.startswith(("/dev/", "/proc/self/fd/"))]
     if written or effects.unresolved or effects.error:
-        return [Objection("write-set", f"Nothing may be written, because there is no write set: {scene.context_error}")]
+        return [
+            Objection(
+                "write-set", f"Nothing may be written, because there is no write set: {scene.context_error}"
+            )
+        ]
     return []
 
 
@@ -117,7 +123,9 @@ def _in_other_worktree(scene: Scene, write: Write, others: tuple[str, ...]) -> b
     is_ours = scene.inside(write.path) is not None
     for other in others:
         # One worktree may lie in another, and the innermost owns the file.
-        holds = paths.relative(write.path, other) is not None and not (is_ours and len(other) < len(scene.root))
+        holds = paths.relative(write.path, other) is not None and not (
+            is_ours and len(other) < len(scene.root)
+        )
         if holds or _removes(write, other):
             return True
     return False
