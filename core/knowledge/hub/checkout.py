@@ -77,7 +77,9 @@ class Checkout:
         script.append(f"from {parent}\n".encode())
         for path, content in draft.files.items():
             name = b'"%b"' % re.sub(rb'["\\\n]', lambda byte: b"\\%03o" % byte[0][0], os.fsencode(path))
-            script.append(b"D %b\n" % name if content is None else b"M 644 inline %b\n%b" % (name, _data(content)))
+            script.append(
+                b"D %b\n" % name if content is None else b"M 644 inline %b\n%b" % (name, _data(content))
+            )
         script.append(b"\nget-mark :1\nreset refs/steward/draft\n\ndone\n")
         return git.run(self.root, "fast-import", "--quiet", "--done", stdin=b"".join(script), timeout=600)
 
@@ -89,7 +91,9 @@ class Checkout:
         while (commit := build(tip)) != tip:
             try:
                 with self._turn_at_local_remote():
-                    self._talk("push", "--quiet", "--", str(self.remote), f"{commit}:refs/heads/{self.branch}")
+                    self._talk(
+                        "push", "--quiet", "--", str(self.remote), f"{commit}:refs/heads/{self.branch}"
+                    )
                 break
             except RemoteError as error:
                 if isinstance(error.__cause__, git.GitError):  # it timed out, and so would a fetch

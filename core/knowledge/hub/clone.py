@@ -57,9 +57,17 @@ def create(repo: Repo, settings: HubSettings) -> None:
     with tempfile.TemporaryDirectory(prefix="cloning-", dir=folder, ignore_cleanup_errors=True) as scratch:
         fresh = Path(scratch, "new")
         # Without symlinks, a page in the hub cannot point at a file of this machine.
-        options = ("--no-checkout", "--no-local", "--origin=origin", "-ccore.symlinks=false", "-ccore.autocrlf=false")
+        options = (
+            "--no-checkout",
+            "--no-local",
+            "--origin=origin",
+            "-ccore.symlinks=false",
+            "-ccore.autocrlf=false",
+        )
         timeout = settings.timeout_seconds * FIRST_CLONE_FACTOR
-        checkouts.talk(repo.main, "clone", "--quiet", *options, "--", settings.url, str(fresh), timeout=timeout)
+        checkouts.talk(
+            repo.main, "clone", "--quiet", *options, "--", settings.url, str(fresh), timeout=timeout
+        )
         branch = checkouts.default_branch(fresh, "origin")
         git.call(fresh, "checkout", "--quiet", "--force", "-B", branch, f"origin/{branch}", timeout=timeout)
         if not layout.is_hub(fresh):

@@ -60,4 +60,6 @@ def _detail(content: Change, contradictions: list[Contradiction]) -> str:
     for each in contradictions:
         lines += [f"@@ {each.subject} @@", f"- {each.standing}  ({each.holder})"]
         lines += [f"+ {each.proposed}  ({content.origin})"]
-    return "\n".join([*lines, "@@ The whole signal @@", *(f" {line}" for line in content.as_yaml().splitlines())])
+    return "\n".join(
+        [*lines, "@@ The whole signal @@", *(f" {line}" for line in content.as_yaml().splitlines())]
+    )

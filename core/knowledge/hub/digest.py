@@ -45,7 +45,9 @@ def run(repo: Repo, rulings: Mapping[str, Ruling] = {}) -> Digest:
     waiting = [outcome for outcome, _, _ in intake.conflicts]
     if landing.commit:
         names = [f"{each.service}/{each.change}" for each in intake.digested]
-        record(repo, "hub", status="digested", commit=landing.commit, changes=names[:100], error=landing.error)
+        record(
+            repo, "hub", status="digested", commit=landing.commit, changes=names[:100], error=landing.error
+        )
     outcomes = (intake.digested, waiting, intake.invalid, intake.rejected)
     return Digest(landing.commit, landing.pushed, landing.error, *outcomes, loose_notes(repo))
 
@@ -86,7 +88,9 @@ def land(checkout: Checkout, draft: Callable[[Snapshot], Draft], *, offline: boo
             raise
         landing.error = str(error)
         tip = checkout.tip()
-        target = build_on(worktree.base_for(checkout, head, tip) if tip and not checkout.contains(head, tip) else head)
+        target = build_on(
+            worktree.base_for(checkout, head, tip) if tip and not checkout.contains(head, tip) else head
+        )
     try:
         worktree.advance(checkout, head, target)
     except StewardError as error:
@@ -98,12 +102,17 @@ def land(checkout: Checkout, draft: Callable[[Snapshot], Draft], *, offline: boo
 
 def loose_notes(repo: Repo) -> list[str]:
     """Files in signals/ that are no signals: digest leaves them to the wiki skill."""
-    listed = git.names(repo.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", layout.SIGNALS)
+    listed = git.names(
+        repo.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", layout.SIGNALS
+    )
     guide = f"{layout.SIGNALS}/README.md"
     return sorted(
         path
         for path in listed
-        if "/." not in path and path != guide and not layout.signal_named(path) and (repo.root / path).exists()
+        if "/." not in path
+        and path != guide
+        and not layout.signal_named(path)
+        and (repo.root / path).exists()
     )
 
 
@@ -120,4 +129,8 @@ def _message(intake: Intake) -> str:
         return f"Digest {len(names)} signals\n\n" + "\n".join(names)
     if names:
         return f"Digest {names[0]}"
-    return "Hold signals" if any(path.startswith(layout.INGEST) for path in intake.files) else "Rebuild the index"
+    return (
+        "Hold signals"
+        if any(path.startswith(layout.INGEST) for path in intake.files)
+        else "Rebuild the index"
+    )

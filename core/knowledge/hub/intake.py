@@ -55,7 +55,9 @@ class Intake:
     def _waiting(self) -> list[Signal]:
         acks = self.wiki.acks
         found = [
-            each for each in self.hub.signals() if each.origin not in acks or acks[each.origin].hash != each.hash
+            each
+            for each in self.hub.signals()
+            if each.origin not in acks or acks[each.origin].hash != each.hash
         ]
         if len(found) > 1:
             newest_first = {path: position for position, path in enumerate(self.hub.arrivals)}
@@ -79,7 +81,9 @@ class Intake:
         self._put(layout.ack_path(signal.service, signal.name), receipts.encode(ack))
         self._put(layout.hold_path(signal.service, signal.name), None)
         paths = (f"{layout.WIKI}/{page.name}" for pages in placed.values() for page in pages if page.quotable)
-        self.digested.append(Outcome(signal.service, signal.name, signal.hash, pages=list(dict.fromkeys(paths))))
+        self.digested.append(
+            Outcome(signal.service, signal.name, signal.hash, pages=list(dict.fromkeys(paths)))
+        )
         return True
 
     def _hold(self, signal: Signal, ruling: Ruling | None) -> None:

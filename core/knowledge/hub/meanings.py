@@ -36,7 +36,9 @@ _UNITS: dict[str, tuple[str, float]] = {
     for word in words.split()
 }
 _CHINESE_UNITS = "|".join(sorted((word for word in _UNITS if not word.isascii()), key=len, reverse=True))
-_SPELLED = {word: value for value, word in enumerate("one two three four five six seven eight nine ten".split(), 1)}
+_SPELLED = {
+    word: value for value, word in enumerate("one two three four five six seven eight nine ten".split(), 1)
+}
 _CHINESE_DIGITS = {word: value for value, word in enumerate("零一二三四五六七八九")} | {"两": 2}
 _NOT_FIGURES = re.compile(
     r"\d{4}-\d\d(?:-\d\d)?|\d{4} ?年(?: ?\d\d? ?月)?|\d\d? ?月 ?\d\d? ?日|\]\([^)]*\)|https?://\S+|\bv?\d+(?:\.\d+){2,}"
@@ -47,7 +49,9 @@ _FIGURE = re.compile(
     rf"(?:([$¥€]) ?|(?<![a-z0-9_./-]))(\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|(?:{'|'.join(_SPELLED)})\b|[一二两三四五六七八九十百]{{1,5}})"
     rf"[ -]?(?:(?:business|calendar|working) )?({_CHINESE_UNITS}|%|[a-z]+|[个条位件笔人份台])?"
 )
-_FILLERS = frozenset("a an and as at but by for from if in is of on or per so than that the to was when with".split())
+_FILLERS = frozenset(
+    "a an and as at but by for from if in is of on or per so than that the to was when with".split()
+)
 
 
 def fold(name: str) -> str:

@@ -32,7 +32,10 @@ def merged(page: Page, owner: str, before: Generated, after: Generated) -> str |
 def _written_by_people(inside: str, generated: list[str]) -> str:
     """Lines between the markers that digest did not write. They move out, where they are safe."""
     # Without links and spacing, since pages are moved and retitled, and formatters align tables.
-    known = set(map(_skeleton, generated)) | {"", *(f"{name}:" for name in ("Entities", "Modules", "Decisions", "Terms"))}
+    known = set(map(_skeleton, generated)) | {
+        "",
+        *(f"{name}:" for name in ("Entities", "Modules", "Decisions", "Terms")),
+    }
     known.add("##Related")
     kept: list[str] = []
     follows = False
@@ -82,5 +85,7 @@ def _with_key(header: str, key: str, value: str | list[str] | None) -> str:
     style = None if isinstance(value, list) else False
     line = yaml.safe_dump({key: value}, default_flow_style=style, allow_unicode=True, width=1 << 30)
     line = f"{key}: {value}\n" if key == "updated" else line if value else ""
-    pattern = re.compile(rf"^[\"']?{key}[\"']?[ \t]*:.*\n(?:(?:[ \t]*\n|#.*\n)*(?:[ \t]+\S|- |\]).*\n)*", re.M)
+    pattern = re.compile(
+        rf"^[\"']?{key}[\"']?[ \t]*:.*\n(?:(?:[ \t]*\n|#.*\n)*(?:[ \t]+\S|- |\]).*\n)*", re.M
+    )
     return pattern.sub(lambda _: line, header, count=1) if pattern.search(header) else header + line

@@ -22,7 +22,11 @@ def at_finish(repo: Repo, changed_paths: Iterable[str]) -> str:
 
 def is_due(repo: Repo) -> bool:
     settings = config.load(repo)
-    return bool(settings.hub.url) and settings.mode("backflow") != "off" and not memos.get(repo, _TOPIC, _key(repo))
+    return (
+        bool(settings.hub.url)
+        and settings.mode("backflow") != "off"
+        and not memos.get(repo, _TOPIC, _key(repo))
+    )
 
 
 def take(repo: Repo, changed_paths: Iterable[str]) -> str:

@@ -82,7 +82,9 @@ def unmirrored(repo: Repo, why: str) -> list[Progress]:
     known = {each.hash: progress.of_staged(None, each) for each in staging.mirrored(repo)}
     return unreadable(repo, faults) + [
         known.get(each.hash())
-        or Progress(each.service, each.change_name, "PENDING", each.hash(), error=why, staged=True, content=each)
+        or Progress(
+            each.service, each.change_name, "PENDING", each.hash(), error=why, staged=True, content=each
+        )
         for each in found
     ]
 
@@ -116,7 +118,9 @@ def _deliver(repo: Repo, checkout: Checkout, staged: list[Staged], replace: bool
             if theirs and not replace and not _has_seen(checkout, each, theirs.hash):
                 conflicts.add(each.name)
             else:
-                outgoing[layout.signal_path(each.content.service, each.name)] = each.content.as_yaml().encode()
+                outgoing[layout.signal_path(each.content.service, each.name)] = (
+                    each.content.as_yaml().encode()
+                )
         names = (path.removeprefix(f"{layout.INGEST}/").removesuffix(".yaml") for path in outgoing)
         draft = Draft(f"Signal {', '.join(names)}", outgoing)
         return checkout.commit(hub.commit, draft, author) if outgoing else hub.commit
@@ -152,5 +156,7 @@ def _has_seen(checkout: Checkout, staged: Staged, their_hash: str) -> bool:
 
 def _existing(checkout: Checkout, tip: str | None) -> str:
     if tip is None:
-        raise RemoteError(f"The hub has no branch {checkout.branch} any more.", "Run `steward hub join` again.")
+        raise RemoteError(
+            f"The hub has no branch {checkout.branch} any more.", "Run `steward hub join` again."
+        )
     return tip

@@ -24,7 +24,9 @@ def base_for(checkout: Checkout, head: str, tip: str | None) -> str:
         return head
     if tree := git.ask(checkout.root, "merge-tree", "--write-tree", head, tip):
         message = f"Merge {checkout.remote}/{checkout.branch}"
-        return git.run(checkout.root, "commit-tree", "--no-gpg-sign", "-p", head, "-p", tip, "-m", message, tree)
+        return git.run(
+            checkout.root, "commit-tree", "--no-gpg-sign", "-p", head, "-p", tip, "-m", message, tree
+        )
     raise StewardError(
         f"Commits in {checkout.root} conflict with {checkout.remote}/{checkout.branch}.",
         "Run `git pull` there, settle the conflict, and try again.",
@@ -46,7 +48,9 @@ def advance(checkout: Checkout, head: str, target: str) -> None:
                 files.write_atomic(root / path, content)
         # git leaves a file alone when the index already has what it is moving to.
         paths = "\0".join(f":(literal){path}" for path in merged).encode(errors="surrogateescape")
-        git.run(root, "reset", "--quiet", target, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=paths)
+        git.run(
+            root, "reset", "--quiet", target, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=paths
+        )
     if checkout.contains(target, head):
         git.run(root, "merge", "--quiet", "--ff-only", "--no-autostash", target)
     elif checkout.head() == head:

@@ -1,0 +1,249 @@
+"""`steward hub`."""
+
+import contextlib
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from msgspec.structs import asdict
+
+from ...core import clock, files
+from ...core.errors import RevisionConflict, StewardError, UsageError
+from . import output
+
+if TYPE_CHECKING:
+    from ...core.knowledge.hub.digest import Digest
+    from ...core.knowledge.hub.progress import Progress
+    from ...hooks.install.hub import Report
+
+_COLOURS = {"PENDING": "yellow", "COMMITTED": "cyan", "ACKED": "green"}
+_OLD_ACKS_SHOWN = 10
+
+
+@click.group("hub")
+@output.folder_option
+def command() -> None:
+    """Share knowledge between services through a git repository, the hub."""
+
+
+@command.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--ci", type=click.Choice(["github", "gitlab"]), help="Add jobs that digest and check its health."
+)
+@output.common
+def init(folder: Path, ci: str | None, as_json: bool) -> None:
+    """Make DIR a hub: a git repository with wiki/, signals/ and outputs/."""
+    from ...hooks.install import hub
+
+    report = hub.init(folder, ci)
+    _show_files(report, f"{report.hub} is a hub.", as_json)
+
+
+@command.command()
+@click.argument("address", metavar="HUB")
+@click.option("--service", required=True, metavar="NAME", help="This repository's name in the hub.")
+@output.common
+def join(address: str, service: str, as_json: bool) -> None:
+    """Make this repository a service of HUB, a path or a git URL."""
+    from ...hooks.install import hub
+
+    report = hub.join(output.current_repo(), address, service)
+    _show_files(report, f"Joined {report.hub} as {report.service}.", as_json)
+
+
+@command.command()
+@click.option("--offline", is_flag=True, help="Do not ask the hub; show what was last seen.")
+@output.common
+def status(offline: bool, as_json: bool) -> None:
+    """Show how far each change has come, and clear those that the hub has acknowledged."""
+    from ...core.knowledge.hub import status as statuses
+
+    repo = output.current_repo()
+    found = statuses.look(repo, fetch=not offline)
+    if found.error:
+        output.warn(f"{found.error} This is what was last seen.")
+    if as_json:
+        output.print_json({**asdict(found), "changes": list(map(_brief, found.changes))})
+    else:
+        update = "steward hub pull" if found.service else "steward hub digest"
+        behind = f"{found.commits_behind} commit(s) behind: run `{update}`" if found.behind else "up to date"
+        who = f"{found.service} → " if found.service else ""
+        output.say(
+            f"{who}{found.hub}, {behind if found.behind or not found.error else 'not reached'}", style="bold"
+        )
+        current = [each for each in found.changes if each.state != "ACKED" or each.staged]
+        old = [each for each in found.changes if each.state == "ACKED" and not each.staged]
+        _table(current + old[:_OLD_ACKS_SHOWN], "No change yet. Send one with `steward hub push CHANGE`.")
+        if len(old) > _OLD_ACKS_SHOWN:
+            output.say(f"… and {len(old) - _OLD_ACKS_SHOWN} older. --json prints them all.", style="dim")
+    statuses.clear_acked(repo, found.changes)
+
+
+@command.command()
+@output.common
+def pull(as_json: bool) -> None:
+    """Bring steward's clone of the hub up to date, by fast-forward only."""
+    from ...core.knowledge.hub import service
+
+    pulled = service.pull(output.current_repo(), seen=True)
+    if as_json:
+        output.print_json(pulled)
+    else:
+        output.say(f"{'Updated to' if pulled.updated else 'Already at'} {pulled.head[:12]}.")
+
+
+@command.command()
+@click.argument("change", required=False)
+@click.option("--file", "source", metavar="FILE", help="Read the change from FILE instead of stdin.")
+@click.option("--replace", is_flag=True, help="Replace someone else's change of the same name.")
+@output.common
+def push(change: str | None, source: str | None, replace: bool, as_json: bool) -> None:
+    """Send what you learned, as YAML, to the hub. With no CHANGE, send all that wait.
+
+    \b
+    schema_version: "1.0"
+    service: billing
+    change_name: add-refunds
+    entities: [{name: Refund, summary: 退款单, fields: [{name: amount, type: decimal}]}]
+    modules_updated: [{name: billing-module, changes: adds refund()}]
+    architecture_decisions: [{title: Refund window, summary: Refunds close after 14 days}]
+    glossary_terms: [{cn: 退款, en: Refund, definition: Money returned for an order}]
+    """
+    from ...core.knowledge.hub import change as changes
+    from ...core.knowledge.hub import layout, service
+
+    repo = output.current_repo()
+    layout.membership(repo)
+    if change is None:
+        if source or replace:
+            raise UsageError(
+                "--file and --replace go with a change's name.", "Run `steward hub push CHANGE`."
+            )
+        sent = service.send(repo)
+    else:
+        name = changes.checked_name(change, "change_name")
+        if source not in (None, "-"):
+            sent = [service.push(repo, name, files.read_bytes(source), source, replace=replace)]
+        elif not sys.stdin.isatty() and (data := files.read_stream(sys.stdin.buffer, "stdin")):
+            sent = [service.push(repo, name, data, "stdin", replace=replace)]
+        else:
+            sent = [service.retry(repo, name, replace=replace)]
+    if as_json:
+        output.print_json(_brief(sent[0]) if change else {"changes": list(map(_brief, sent))})
+        _explain(sent)
+    else:
+        _table(sent, "Nothing waits to be sent.")
+    refused = {each.held for each in sent if each.state == "PENDING"}
+    sys.exit(RevisionConflict.exit_code if "conflict" in refused else int("invalid" in refused))
+
+
+@command.command()
+@click.argument("change")
+@output.common
+def drop(change: str, as_json: bool) -> None:
+    """Give up a staged change. What the hub already has stays there."""
+    from ...core.knowledge.hub import layout, staging
+
+    repo = output.current_repo()
+    layout.membership(repo)
+    staging.drop(repo, change)
+    output.print_json({"change": change, "dropped": True}) if as_json else output.say(f"Dropped {change}.")
+
+
+@command.command()
+@click.option("--watch", is_flag=True, help="Keep running, and digest whenever something is pushed.")
+@click.option(
+    "--interval",
+    type=click.FloatRange(0.1, 86400),
+    default=2,
+    show_default=True,
+    metavar="SECONDS",
+    help="With --watch, how often a remote is asked.",
+)
+@output.common
+def digest(watch: bool, interval: float, as_json: bool) -> None:
+    """In a checkout of the hub: merge pushed signals into the wiki, and acknowledge them."""
+    from ...core.knowledge.hub import digest as digests
+
+    repo = output.current_repo()
+    if watch:
+        with contextlib.suppress(KeyboardInterrupt):
+            _watch(interval, as_json)
+        return
+    done = digests.run(repo)
+    output.print_json(done) if as_json else _show_digest(done)
+    if done.error:
+        raise StewardError(done.error)
+
+
+def _watch(interval: float, as_json: bool) -> None:
+    from ...core.knowledge.hub import watching
+
+    last_problem = None
+    for done in watching.watch(output.current_repo(), interval):
+        problem = str(done) if isinstance(done, StewardError) else done.error
+        if problem and problem != last_problem:
+            output.warn(problem)
+        news = last_problem is None or (not isinstance(done, StewardError) and done.commit and not problem)
+        if news and not isinstance(done, StewardError):
+            output.print_json(done, one_line=True) if as_json else _show_digest(done)
+        if last_problem is None:
+            output.say("Watching for signals. Ctrl+C stops.", style="dim", err=True)
+        last_problem = problem
+
+
+def _show_digest(done: "Digest") -> None:
+    for each in done.digested:
+        output.say(f"✓ {each.service}/{each.change}: {len(each.pages)} page(s)", style="green")
+    for word, held in (("conflict", done.conflicts), ("invalid", done.invalid), ("rejected", done.rejected)):
+        for each in held:
+            output.say(f"✗ {each.service}/{each.change}, {word}: {each.reason}", style="yellow")
+    if done.conflicts:
+        output.say("Conflicts wait in the inbox: `steward release list`.", style="dim")
+    for note in done.notes:
+        output.say(f"• {note} is a loose note, for the steward-wiki skill")
+    if done.commit:
+        output.say(f"Committed {done.commit[:12]}{' and pushed' if done.pushed else ''}.")
+    else:
+        output.say("Nothing new to digest.")
+
+
+def _show_files(report: "Report", headline: str, as_json: bool) -> None:
+    if as_json:
+        output.print_json(report)
+        return
+    output.say(headline, style="green")
+    changed = [each for each in report.files if each.action != "keep"]
+    # A skill is many files, and one line.
+    names = {"/".join(each.path.split("/")[:3]): each.action for each in changed}
+    for name, action in names.items():
+        output.say(f"  {action:<7}{name}", style="dim")
+    for step in report.steps:
+        output.say(f"→ {step}")
+
+
+def _table(changes: "list[Progress]", empty: str) -> None:
+    rows = [
+        (
+            each.service,
+            each.change,
+            (each.state, _COLOURS[each.state]),
+            each.since and clock.age(each.since),
+            each.hash[:12],
+        )
+        for each in changes
+    ]
+    output.table(("Service", "Change", "State", "Age", "Hash"), rows, empty=empty)
+    _explain(changes)
+
+
+def _explain(changes: "list[Progress]") -> None:
+    for each in changes:
+        if each.error:
+            output.warn(f"{each.change} is {each.state}: {each.error}")
+
+
+def _brief(progress: "Progress") -> dict[str, Any]:
+    return {key: value for key, value in asdict(progress).items() if key != "content"}
