@@ -1,7 +1,6 @@
 """The entry point: a command and its folder in, its effects out."""
 
-import os
-
+from ...core import paths
 from ..effects import Effects
 from .interpreter import Interpreter
 from .shell import State
@@ -13,7 +12,7 @@ def analyse(command: str, cwd: str) -> Effects:
     """What the command would read, write and run if it were started in `cwd`. None of it is run."""
     tree, problem = parse(command)
     effects = Effects(error=problem, read_only=True)
-    start = State(os.path.realpath(cwd), {"PWD": cwd})
+    start = State(paths.resolve(".", cwd), {"PWD": cwd})
     budget = Budget()
     plans: list[tuple[int, ...]] = [()]
     guessed = False

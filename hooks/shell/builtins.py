@@ -131,7 +131,8 @@ def _read(shell: Shell, args: list[str]) -> Status:
     options, targets = _READ.parse(args)
     source = shell.inputs.get(options["-u"][0], Input(UNKNOWN)) if "-u" in options else shell.stdin
     delimiter = (options["-d"][0][:1] or "\0") if "-d" in options else "\n"
-    text, start = force(source.text), source.offset
+    source.text = text = force(source.text)
+    start = source.offset
     end = text.find(delimiter, start)
     line = text[start:] if end < 0 else text[start:end]
     source.offset = len(text) if end < 0 else end + 1

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ..effects import Run
 from .builtins import BUILTINS
 from .expansion import assign, fields, string
-from .programs.table import start
+from .programs.table import only_reads, start
 from .shell import Shell, Value, is_stream
 from .syntax.nodes import Assignment, Expandable, Node, Redirect, Simple
 from .syntax.parser import DECLARATIONS
@@ -190,6 +190,9 @@ class CommandRunner(Shell):
             return start(self, name, program, args)
         finally:
             self.depth -= 1
+
+    def only_reads(self, words: list[str]) -> bool:
+        return only_reads(words[0])
 
     def note_run(self, program: str, args: list[str]) -> None:
         state = self.state

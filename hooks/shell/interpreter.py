@@ -27,6 +27,7 @@ from .values import (
     Text,
     concatenate,
     status_of,
+    summary,
 )
 
 MAX_CHOICES = 3
@@ -259,7 +260,7 @@ class Interpreter(CommandRunner):
 
         def rounds() -> Status:
             for at, item in enumerate(items):
-                self.set(node.name, _summary(items[at:]) if (tired := self.budget.tired) else item)
+                self.set(node.name, summary(items[at:]) if (tired := self.budget.tired) else item)
                 self.until("continue", node.body)
                 if tired:
                     break
@@ -349,15 +350,6 @@ def _merge(states: list[State]) -> State:
             arguments=merged.arguments if merged.arguments == state.arguments else ("bash", UNKNOWN),
         )
     return merged
-
-
-def _summary(items: list[str] | tuple[str, ...]) -> str:
-    """One value that stands for all of these: the folder that they share, and an unknown rest."""
-    first, last = min(items), max(items)
-    shared = next(
-        (at for at, pair in enumerate(zip(first, last, strict=False)) if pair[0] != pair[1]), len(first)
-    )
-    return first[: first.rfind("/", 0, shared) + 1] + UNKNOWN
 
 
 _HANDLERS: dict[type, Callable[[Interpreter, Any], Status]] = {

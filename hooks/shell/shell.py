@@ -62,6 +62,7 @@ class Shell:
         self.traps: list[str] = []
         self.testing = 0  # how many conditions are being evaluated
         self.guessed = False  # whether a value was assumed, so that the writes need checking afterwards
+        self.git_history: list[Callable[[str, dict[str, str]], None]] = []  # changes to git's index so far
         self.loops = 0  # how many loops are in progress
         self.source: Simple | None = None  # the running command, for messages
 
@@ -82,6 +83,10 @@ class Shell:
         raise NotImplementedError
 
     def note_run(self, program: str, args: list[str]) -> None:
+        raise NotImplementedError
+
+    def only_reads(self, words: list[str]) -> bool:
+        """Whether the program can only read, whatever operands follow these words."""
         raise NotImplementedError
 
     def describe(self) -> str:

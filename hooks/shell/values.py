@@ -1,7 +1,8 @@
 """What the analysis computes with: text that may be partly unknown, exit statuses, and its own budget."""
 
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias
 
 # Stands for any text that is only known at run time, so `logs/$(date).txt` keeps its folder. It is a
@@ -33,11 +34,13 @@ def later(work: Callable[[], str]) -> Text:
     result: list[str] = []
 
     def text() -> str:
-        if not result:
-            result.append(UNKNOWN)
-            if len(value := work()) <= MAX_TEXT:
-                result[0] = value
-        return result[0]
+        if result:
+            return result[0]
+        result.append(UNKNOWN)
+        value = work()
+        # A glance may have left gaps that a later, full look can fill.
+        result[:] = [] if UNKNOWN in value or len(value) > MAX_TEXT else [value]
+        return value if len(value) <= MAX_TEXT else UNKNOWN
 
     return text
 
@@ -57,6 +60,12 @@ def split_lines(text: str, end: str = "\n") -> list[str]:
 
 def join_lines(lines: list[str], end: str = "\n") -> str:
     return end.join(lines) + end if lines else ""
+
+
+def summary(paths: Sequence[str]) -> str:
+    """One value that stands for all of these: the folder that they share, and an unknown rest."""
+    shared = os.path.commonprefix(paths)
+    return shared[: shared.rfind("/") + 1] + UNKNOWN
 
 
 def integer(text: str | None) -> int | None:
@@ -85,16 +94,29 @@ class OutOfBudget(Exception):
 class Budget:
     """Bounds the work on one command. Once `tired`, loops and searches stop spelling out their items."""
 
-    __slots__ = ("next_check", "started", "steps", "tired")
+    __slots__ = ("glance_ends", "next_check", "questions", "started", "steps", "tired", "waited")
 
     TIRED_SECONDS = 0.25
     LIMIT_SECONDS = 0.5
+    GLANCE_STEPS = 400
 
     def __init__(self) -> None:
         self.steps = 0
         self.next_check = 50
         self.started = 0.0
         self.tired = False
+        self.glance_ends = 0
+        self.waited = 0.0  # seconds spent waiting for git
+        self.questions = 0
+
+    def glance(self, work: Callable[[], object]) -> None:
+        """Does work that only finds reads, at a cost that does not grow with the repository."""
+        tired, outer = self.tired, self.glance_ends
+        self.glance_ends = outer or self.steps + self.GLANCE_STEPS
+        try:
+            work()
+        finally:
+            self.tired, self.glance_ends = tired, outer
 
     def spend(self, steps: int = 1) -> None:
         self.steps += steps
@@ -104,6 +126,6 @@ class Budget:
         # Processor time, so that a busy machine does not change a verdict. Short commands never read the clock.
         now = time.thread_time()
         self.started = self.started or now
-        self.tired = now - self.started > self.TIRED_SECONDS
+        self.tired = now - self.started > self.TIRED_SECONDS or 0 < self.glance_ends < self.steps
         if now - self.started > self.LIMIT_SECONDS:
             raise OutOfBudget

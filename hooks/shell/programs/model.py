@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, TypeVar
 from msgspec import Struct
 
 from ..shell import Shell
-from ..values import UNKNOWN, Status, Text, later
+from ..values import UNKNOWN, Status, Text, concatenate, force, later
 from .arguments import Options, Syntax, names
 
 T = TypeVar("T")
@@ -38,6 +38,7 @@ class Program(Struct, frozen=True):
     output: Output | str | None
     subcommands: dict[str, Program]
     wrapper: bool
+    enters: frozenset[str]
 
 
 def program(
@@ -60,6 +61,7 @@ def program(
     output: Output | str | None = UNKNOWN,
     subcommands: dict[str, Program] | None = None,
     wrapper: bool = False,
+    enters: str = "",
 ) -> Program:
     """One row of a table. Lists of options are written as one string, with spaces between them.
 
@@ -71,10 +73,15 @@ def program(
     recursive: options that make it descend into folders.
     output: what it prints, or None if the handler sees to that.
     wrapper: it only starts another command, which is the one that is reported.
+    enters: options that name the folder that it works in.
     """
     paths = spread(files or {})
     syntax = Syntax(
-        names(valued).union(paths), names(attached), names(pairs), ordered or bool(subcommands), clusters
+        names(valued).union(paths, names(enters)),
+        names(attached),
+        names(pairs),
+        ordered or bool(subcommands),
+        clusters,
     )
     return Program(
         syntax,
@@ -91,12 +98,24 @@ def program(
         output,
         spread(subcommands or {}),
         wrapper,
+        names(enters),
     )
 
 
 def spread(table: dict[str, T]) -> dict[str, T]:
     """Gives each of the names in a key its own entry."""
     return {name: value for key, value in table.items() for name in key.split()}
+
+
+def within(shell: Shell, folders: list[str], work: Callable[[], Status]) -> Status:
+    """Does the work in a subshell that has entered each of the folders in turn."""
+
+    def entered() -> Status:
+        for folder in folders:
+            shell.enter(folder)
+        return work()
+
+    return shell.isolated(entered)
 
 
 class Use:
@@ -133,18 +152,37 @@ class Use:
             len(paths) > 1000
         )
 
+    def for_each_found(self, command: list[str], work: Callable[[], object]) -> None:
+        """Runs a command over a list of files. A mere reader gets only a glance, unless its output is used."""
+        shell = self.shell
+        if not shell.only_reads(command):
+            work()
+            return
+        shell.budget.glance(lambda: self.printed_by(work))
+        shell.stdout.append(self.deferred(lambda _: force(self.printed_by(work))))
+
+    def printed_by(self, work: Callable[[], object]) -> Text:
+        stdout, self.shell.stdout = self.shell.stdout, []
+        try:
+            work()
+            return concatenate(self.shell.stdout)
+        finally:
+            self.shell.stdout = stdout
+
     def deferred(self, output: Output) -> Text:
-        """The output, worked out on demand in the folder and with the input that the program had."""
+        """The output, worked out on demand with the folder, input and files that the program had."""
+
+        shell, disk = self.shell, self.shell.disk
+        changed = disk.changed.copy() if len(disk.changed) < 200 else disk.changed
 
         def work() -> str:
-            shell = self.shell
-            now = shell.state, shell.stdin
-            shell.state, shell.stdin = self.state, self.stdin
+            now = shell.state, shell.stdin, disk.changed
+            shell.state, shell.stdin, disk.changed = self.state, self.stdin, changed
             try:
                 text = output(self)
                 shell.budget.spend(1 + len(text) // 200)
                 return text
             finally:
-                shell.state, shell.stdin = now
+                shell.state, shell.stdin, disk.changed = now
 
         return later(work)

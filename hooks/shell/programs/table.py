@@ -4,14 +4,27 @@ import re
 
 from ..shell import Shell
 from ..values import LIKELY, MAYBE, UNKNOWN, Status
-from . import readers, wrappers, writers
-from .model import Program, Use, spread
+from . import archives, git, languages, readers, tools, wrappers, writers
+from .model import Program, Use, spread, within
 
-PROGRAMS = spread({**readers.TABLE, **writers.TABLE, **wrappers.TABLE})
+PROGRAMS = spread(
+    readers.TABLE
+    | writers.TABLE
+    | wrappers.TABLE
+    | languages.TABLE
+    | archives.TABLE
+    | tools.TABLE
+    | git.TABLE
+)
+_READERS = frozenset(spread(readers.TABLE)) | {"echo", "printf"}
 
 # A program that is named by any other path is the project's own, whatever it is called.
 _INSTALLED = re.compile(r"(?:^|/)(?:s?bin|\.bin|gnubin|Scripts)/[^/]+$")
 _VERSIONED = re.compile(r"(python|pypy|pip|perl|ruby|node|clang-format)-?[0-9.]*(?:\.exe)?")
+
+
+def only_reads(name: str) -> bool:
+    return name in _READERS
 
 
 def start(shell: Shell, spelled: str, name: str, args: list[str]) -> Status:
@@ -24,7 +37,7 @@ def start(shell: Shell, spelled: str, name: str, args: list[str]) -> Status:
         shell.note_run(name, args)
     if row is not None:
         return apply(shell, row, name, args)
-    if spelled != name and (interpreter := wrappers.interpreter_of(shell.spelled_out(spelled))):
+    if spelled != name and (interpreter := languages.interpreter_of(shell.spelled_out(spelled))):
         shell.run([interpreter, spelled, *args])
     shell.opaque(name)
     shell.stdout.append(UNKNOWN)
@@ -37,13 +50,21 @@ def apply(shell: Shell, row: Program, name: str, args: list[str]) -> Status:
         shell.stdout.append(UNKNOWN)
         return LIKELY
     if operands and (subcommand := row.subcommands.get(operands[0])):
-        return apply(shell, subcommand, f"{name} {operands[0]}", operands[1:])
-    use = Use(shell, name, args, options, operands)
-    role, dry = row.operands, False
+        row_folders, row, name, args = row.enters, subcommand, f"{name} {operands[0]}", operands[1:]
+        if folders := [value for option in row_folders for value in options.get(option, ())]:
+            return within(shell, folders, lambda: apply(shell, row, name, args))
+        return apply(shell, row, name, args)
+    if row.enters and (folders := [value for option in row.enters for value in options.get(option, ())]):
+        return within(shell, folders, lambda: _carry_out(row, Use(shell, name, args, options, operands)))
+    return _carry_out(row, Use(shell, name, args, options, operands))
+
+
+def _carry_out(row: Program, use: Use) -> Status:
+    shell, options, operands = use.shell, use.options, use.operands
+    role, dry = row.operands, not row.dry.isdisjoint(options)
+    use.tree = not row.recursive.isdisjoint(options)
     for option, values in options.items():
         role = row.switches.get(option, role)
-        dry |= option in row.dry
-        use.tree |= option in row.recursive
         if option in row.files and not dry:
             for value in values:
                 row.files[option](use, value)
@@ -58,7 +79,7 @@ def apply(shell: Shell, row: Program, name: str, args: list[str]) -> Status:
         if row.nature == "acts":
             shell.acts()
     if row.nature == "opaque":
-        shell.opaque(name)
+        shell.opaque(use.name)
     if row.output is not None:
         shell.stdout.append(row.output if isinstance(row.output, str) else use.deferred(row.output))
     return status or LIKELY

@@ -1,0 +1,80 @@
+"""awk programs: the files that they print to, the commands that they start, and what simple ones print."""
+
+import re
+
+from ..patterns import posix_regex
+from ..programs.model import Use
+from ..syntax.escapes import unescape
+from ..values import UNKNOWN, join_lines, split_lines
+
+# A slash starts a regular expression only where no value comes before it.
+_TOKEN = re.compile(
+    r'"(?:[^"\\\n]++|\\.)*+"|#[^\n]*|(?:^|(?<=[(,~!{};&|\n]))[ \t]*+/(?:[^/\\\n]++|\\.)*+/|\$?\w+|>>|\|\||[<>=!]=|\n|\S'
+)
+_ENDS = (";", "}", "\n")
+_FIELD_PRINTER = re.compile(
+    r'\s*(?:/([^/]*)/|\$([0-9])\s*==\s*"([^"]*)"|NR\s*>\s*([0-9]{1,6}))?\s*(?:\{\s*print\s*(?:\$([0-9]|NF))?[\s;]*\})?\s*'
+)
+
+
+def analyse(use: Use, script: str, variables: dict[str, str], paths: list[str]) -> None:
+    shell = use.shell
+    if UNKNOWN in script:
+        shell.opaque(use.name)
+    if ">" not in script and "|" not in script and "system" not in script:
+        return
+    shell.budget.spend(len(script) // 5)
+    tokens = [*_TOKEN.findall(script[:100_000]), ";"]
+    for path in paths[:100] if "FILENAME" in tokens and paths else [UNKNOWN]:
+        _scan(use, tokens, variables | {"FILENAME": path})
+
+
+def _scan(use: Use, tokens: list[str], variables: dict[str, str]) -> None:
+    shell, printing, depth = use.shell, False, 0
+    for at, token in enumerate(tokens):
+        shell.budget.spend()
+        depth += (token == "(") - (token == ")")
+        if token in ("print", "printf"):
+            printing, depth = True, 0
+        elif token in _ENDS:
+            printing = False
+        elif token == "=" and at:
+            variables[tokens[at - 1]] = _value(tokens, at + 1, variables)
+        elif printing and not depth and token in (">", ">>"):
+            shell.write(_value(tokens, at + 1, variables), use.name)
+        elif token == "system" or (token == "|" and printing and not depth):
+            shell.run(["sh", "-c", _value(tokens, at + 1, variables)])
+        elif token == "|" and tokens[at + 1] == "getline":
+            shell.run(["sh", "-c", _value([tokens[at - 1]], 0, variables)])
+
+
+def _value(tokens: list[str], start: int, variables: dict[str, str]) -> str:
+    """The concatenation that starts here."""
+    pieces, depth = [], 0
+    for at, token in enumerate(tokens[start : start + 40], start):
+        depth += (token == "(") - (token == ")")
+        if token in _ENDS or depth < 0 or (token == ")" and not depth and tokens[start] == "("):
+            break
+        if token == "sprintf" and tokens[at + 2 : at + 3] and tokens[at + 2].startswith('"'):
+            return "".join(pieces) + re.sub(r"%[-0-9.]*[a-z]", UNKNOWN, unescape(tokens[at + 2][1:-1]))
+        if token not in "()":
+            known = {"NR": "1", "FNR": "1"} | variables
+            pieces.append(unescape(token[1:-1]) if token[0] == '"' else known.get(token, UNKNOWN))
+    return "".join(pieces)[:5000]
+
+
+def printed(use: Use, script: str, paths: list[str]) -> str:
+    """The output of the usual one-liner: an optional filter, and one field."""
+    form = _FIELD_PRINTER.fullmatch(script) if len(script) < 200 else None
+    regex = posix_regex(form[1] or "", extended=True) if form else None
+    divider = unescape(use.value("-F", "--field-separator") or " ")
+    if not form or not regex or len(divider) > 1:
+        return UNKNOWN
+    lines = []
+    for line in split_lines(use.input(paths))[int(form[4] or 0) :]:
+        use.shell.budget.spend(1 + len(line) // 20)
+        fields = [line, *line.split(None if divider == " " else divider)]
+        padded = fields + [UNKNOWN * (UNKNOWN in line)] * 10
+        if regex.found_in(line) is not False and (not form[2] or padded[int(form[2])] in (form[3], UNKNOWN)):
+            lines.append(fields[-1] if form[5] == "NF" else padded[int(form[5] or 0)])
+    return join_lines(lines)

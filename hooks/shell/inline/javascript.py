@@ -1,0 +1,204 @@
+"""Inline Node: the tables of what its library does to files."""
+
+import os
+import re
+from functools import partial
+from typing import Any
+
+from ..disk import child
+from ..programs.model import Use, spread
+from ..values import UNKNOWN
+from . import actions
+from .actions import Action, Arguments, on_path, on_text
+from .evaluator import Evaluator
+from .javascript_tree import translate
+from .objects import Closure, Method, Name, OpenFile, is_known, items_of, text_of, truth
+
+MAX_CODE = 50_000
+# A call that is not in the tables below changes no file if it is one of these.
+_HARMLESS = re.compile(
+    r"(?!eval$|Function$)\w+$|(console|JSON|Math|Object|Array|String|Number|Date|Promise|Buffer|process|path|os|util|crypto|url|assert)\."
+    r"|fs\.(l?stat|access|readlink|realpath|close|write|read|createReadStream)$"
+)
+
+
+def analyse(use: Use, code: str, arguments: list[str]) -> None:
+    body = translate(code, use.shell.budget) if len(code) <= MAX_CODE else None
+    if body is None:
+        use.shell.opaque(use.name)
+    else:
+        JavaScript(use, arguments).follow(body)
+
+
+class JavaScript(Evaluator):
+    def library(self, dotted: str) -> Any:
+        if dotted.startswith("process.env."):
+            return self.shell.scalar(dotted.removeprefix("process.env."))
+        script = "".join(self.arguments[1:2]) if self.use.operands[:1] == self.arguments[1:2] else ""
+        folder = "." if self.use.has("-e", "--eval", "-p") else os.path.dirname(script) or "."
+        constants = {"process.argv": self.arguments, "__dirname": folder, "path.sep": "/"}
+        return constants.get(dotted) or Name(
+            re.sub(r"^node:|[./](promises|default|posix)$|Sync$|-extra$", "", dotted[:200])
+        )
+
+    def attribute(self, owner: Any, name: str) -> Any:
+        if isinstance(owner, dict):
+            return owner.get(name, UNKNOWN)
+        return (
+            len(owner)
+            if name == "length" and isinstance(owner, list) and is_known(owner)
+            else Method(owner, name)
+        )
+
+    def invoke(self, callee: Name | Method, args: list[Any], keywords: dict[str, Any]) -> Any:
+        if isinstance(callee, Method):
+            action = _METHODS.get(callee.name)
+            return action(Arguments(self, [callee.owner, *args], keywords)) if action else NotImplemented
+        if callee.dotted.endswith(".then") and args:
+            return self.call(args[0], [Name(callee.dotted.removesuffix(".then"))])
+        if action := _FUNCTIONS.get(callee.dotted):
+            result = action(Arguments(self, [arg for arg in args if not isinstance(arg, Closure)], keywords))
+            for callback in args:
+                if isinstance(callback, Closure):
+                    self.call(callback, [None, result])
+            return result
+        if not _HARMLESS.match(callee.dotted):
+            self.shell.opaque(self.use.name)
+        return NotImplemented
+
+
+def _require(call: Arguments) -> Any:
+    module = call.path
+    if module.endswith(".json"):
+        call.shell.read(module, call.by)
+        return UNKNOWN
+    if not re.fullmatch(r"node:.*|fs(/promises)?|path|os|util|crypto|url|assert|child_process", module):
+        call.shell.opaque(call.by)
+    return (
+        call.evaluator.library(call.evaluator.library(module).dotted)
+        if re.fullmatch(r"[a-z_:/-]+", module)
+        else UNKNOWN
+    )
+
+
+def _write_stream(call: Arguments) -> OpenFile:
+    call.shell.write(call.path, call.by)
+    return OpenFile(call.path, True)
+
+
+def _list_folder(call: Arguments) -> list[Any]:
+    names = actions.list_folder(call)
+    if not call.option("withFileTypes"):
+        return names
+    paths = [child(call.path, name) for name in names]
+    return [{"name": name, **_status(path)} for name, path in zip(names, paths, strict=True)]
+
+
+def _status(path: str) -> dict[str, Any]:
+    return {"isDirectory": Method(path, "#folder"), "isFile": Method(path, "#file")}
+
+
+def _temporary_folder(call: Arguments) -> str:
+    call.shell.make_folder(path := call.path + "XXXXXX", call.by)
+    return path
+
+
+def _spawn(call: Arguments) -> str:
+    words = call.get(1)
+    return actions.start_command(call, [call.get(0), *(words if isinstance(words, list) else [])])
+
+
+def _mapped(call: Arguments) -> list[Any]:
+    return [call.evaluator.call(call.get(1), [item, at]) for at, item in enumerate(items_of(call.get(0)))]
+
+
+def _filtered(call: Arguments) -> list[Any]:
+    verdicts = zip(items_of(call.get(0)), _mapped(call), strict=False)
+    return [item for item, verdict in verdicts if truth(verdict) is not False]
+
+
+def _replaced(call: Arguments) -> Any:
+    pattern = call.get(1)
+    if isinstance(pattern, dict):
+        return actions.substituted(
+            text_of(pattern.get("regex")), call.text(2).replace("$", "\\"), call.text(0)
+        )
+    return on_text("replace", needs_all=False)(call)
+
+
+def _includes(call: Arguments) -> Any:
+    whole, item = call.get(0), call.text(1)
+    return item in whole if isinstance(whole, str | list) and is_known(whole) and is_known(item) else UNKNOWN
+
+
+def _sliced(call: Arguments) -> Any:
+    whole, start, end = call.get(0), call.get(1, default=0), call.get(2, default=None)
+    fits = (
+        isinstance(whole, str | list)
+        and is_known(whole)
+        and isinstance(start, int)
+        and isinstance(end, int | None)
+    )
+    return whole[start:end] if fits else UNKNOWN
+
+
+_FUNCTIONS: dict[str, Action] = spread(
+    {
+        "require": _require,
+        "fs.writeFile fs.outputFile fs.writeJson fs.truncate": actions.write_text,
+        "fs.appendFile": partial(actions.write_text, append=True),
+        "fs.createWriteStream": _write_stream,
+        "fs.open": actions.open_file,
+        "fs.readFile": actions.read_text,
+        "fs.rm fs.rmdir fs.unlink fs.remove": actions.remove,
+        "fs.mkdir fs.ensureDir": actions.make_folder,
+        "fs.mkdtemp": _temporary_folder,
+        "fs.copyFile fs.cp fs.copy": actions.copy,
+        "fs.rename fs.move": actions.rename,
+        "fs.symlink": actions.link,
+        "fs.link": partial(actions.link, symbolic=False),
+        "fs.chmod fs.chown fs.utimes": actions.change_mode,
+        "fs.exists": actions.is_kind("file", "folder", "special"),
+        "fs.stat fs.lstat": lambda call: _status(call.path),
+        "fs.readdir": _list_folder,
+        "fs.glob": lambda call: actions.glob(call, "", call.path),
+        "path.join": lambda call: re.sub("//+", "/", actions.joined("/", call.values)),
+        "path.resolve": actions.absolute,
+        "path.dirname": on_path(os.path.dirname),
+        "path.normalize": on_path(os.path.normpath),
+        "path.basename": on_path(lambda path, suffix="": os.path.basename(path).removesuffix(suffix)),
+        "path.extname": on_path(lambda path: os.path.splitext(path)[1]),
+        "process.cwd": lambda call: call.shell.state.cwd,
+        "process.chdir": lambda call: call.shell.enter(call.path),
+        "process.env.get": actions.variable,
+        "os.tmpdir": lambda call: call.shell.scalar("TMPDIR"),
+        "os.homedir": lambda call: call.shell.scalar("HOME"),
+        "child_process.exec": lambda call: actions.start_command(call, call.text(0)),
+        "child_process.spawn child_process.execFile": _spawn,
+        "Object.entries": actions.entries,
+        "Object.keys Array.from Set": lambda call: items_of(call.get(0)),
+        "Object.values": lambda call: [pair[-1] for pair in actions.entries(call)],
+        "String": lambda call: call.text(0),
+    }
+)
+
+_METHODS: dict[str, Action] = spread(
+    {
+        "forEach map": _mapped,
+        "filter": _filtered,
+        "then": lambda call: call.evaluator.call(call.get(1), call.values[:1]),
+        "push": lambda call: actions.append(call, call.values[1:]),
+        "join": lambda call: actions.joined(call.get(1, default=","), call.get(0)),
+        "sort toString": lambda call: call.get(0),
+        "replace replaceAll": _replaced,
+        "includes": _includes,
+        "slice": _sliced,
+        "split": on_text("split"),
+        "trim": on_text("strip", needs_all=False),
+        "toLowerCase": on_text("lower", needs_all=False),
+        "startsWith": on_text("startswith"),
+        "endsWith": on_text("endswith"),
+        "#folder": actions.is_kind("folder"),
+        "#file": actions.is_kind("file"),
+    }
+)

@@ -1,0 +1,138 @@
+"""Perl and Ruby one-liners: the calls that change a file that they name."""
+
+import re
+from collections.abc import Callable
+
+from ..patterns import expand_glob
+from ..programs.copying import copy_path, destination_in, move_path
+from ..programs.model import Use
+from ..values import UNKNOWN
+
+_STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`[^`]*+`|qw?\([^)]*+\)"""
+# Substitutions and patterns are single tokens, so that a word inside one is not taken for a call.
+_PATTERN = (
+    r"\b(?:s|tr|y)(?P<d>[/|#!,:@])(?:(?:\\.|(?!(?P=d)).)*+(?P=d)){2}|\bs\{[^}]*+\}\{[^}]*+\}"
+    r"|(?:^|(?<=[(~!{;&|,])|(?<=if)|(?<=unless)) *+m?/(?:[^/\\]++|\\.)*+/"
+)
+_TOKEN = re.compile(
+    rf"{_STRING}|{_PATTERN}|<[\w./*?-]*\*[\w./*?-]*>|\$?ARGV\[[0-9]\]|[$@]?\w+(?:(?:::|\.(?=[a-z]))\w+)*|=[~=>]|\S",
+    re.S,
+)
+_ENDS = frozenset({";", "}", "{", "or", "and", "if", "unless", "for", "foreach", "do", "|", "&"})
+_VARIABLE = re.compile(r"\$\{?(\w+)\}?|#\{(\w+)\}")
+_MAY_TOUCH_FILES = re.compile(
+    r"\b(?:open|sysopen|system|exec|qx|require|use|do|eval|File\w*|Dir|IO|Pathname|unlink|rename|mkdir|rmdir|chmod|utime|truncate|symlink|link|copy|move)\b|`"
+)
+
+
+def _open(use: Use, args: list[str]) -> None:
+    """Perl's `open(F, ">", path)` and `open(F, ">path")`."""
+    spelled = "".join(args[1:3]).strip()
+    mode = re.match(r"(\+?>>?|\+<|<?)(?::\S+?\)|:utf8|:raw)?\s*", spelled)
+    if mode and "|" not in spelled and not spelled.startswith("&", mode.end()):
+        (use.shell.write if mode[1] not in ("", "<") else use.shell.read)(spelled[mode.end() :], use.name)
+
+
+def _open_in_ruby(use: Use, args: list[str]) -> None:
+    writes = len(args) > 1 and re.match(r"[wa]|r\+", args[1])
+    (use.shell.write if writes else use.shell.read)(args[0], use.name)
+
+
+def _each(
+    act: Callable[[Use, str], object], first: int = 0, last: int | None = None
+) -> Callable[[Use, list[str]], object]:
+    return lambda use, args: [act(use, path) for path in args[first:last]]
+
+
+def _transfer(act: Callable[..., None]) -> Callable[[Use, list[str]], object]:
+    return lambda use, args: (
+        args[1:] and act(use.shell, use.name, args[0], destination_in(use.shell, *args[:2]))
+    )
+
+
+_CALLS = {
+    "open": _open,
+    "File.open File.new": _open_in_ruby,
+    "File.write IO.write File.binwrite truncate": _each(
+        lambda use, path: use.shell.write(path, use.name), last=1
+    ),
+    "File.read File.readlines": _each(lambda use, path: use.shell.read(path, use.name), last=1),
+    "FileUtils.touch": _each(lambda use, path: use.shell.write(path, use.name)),
+    "symlink link File.symlink": _each(lambda use, path: use.shell.write(path, use.name, follow=False), 1, 2),
+    "unlink rmdir rmtree remove_tree File.delete File.unlink FileUtils.rm FileUtils.rm_f FileUtils.rm_r FileUtils.rm_rf": _each(
+        lambda use, path: use.shell.remove(path, use.name, tree=True)
+    ),
+    "mkdir make_path mkpath Dir.mkdir FileUtils.mkdir_p": _each(
+        lambda use, path: use.shell.make_folder(path, use.name), last=1
+    ),
+    "chmod File.chmod": _each(lambda use, path: use.shell.touch(path, use.name), 1),
+    "utime": _each(lambda use, path: use.shell.touch(path, use.name), 2),
+    "rename move File::Copy::move File.rename FileUtils.mv": _transfer(move_path),
+    "copy File::Copy::copy FileUtils.cp FileUtils.cp_r": _transfer(copy_path),
+    "system exec": lambda use, args: use.shell.run(args if args[1:] else ["sh", "-c", *args]),
+    "chdir Dir.chdir": lambda use, args: use.shell.enter(args[0]),
+}
+_BY_NAME = {name: call for key, call in _CALLS.items() for name in key.split()}
+
+
+def analyse(use: Use, code: str, arguments: list[str]) -> None:
+    shell = use.shell
+    if not _MAY_TOUCH_FILES.search(code) and UNKNOWN not in code:
+        return
+    shell.budget.spend(len(code) // 5)
+    tokens = [match[0] for match in _TOKEN.finditer(code[:20_000])] + [";"]
+    variables = {
+        f"{sigil}ARGV[{at}]": [value] for at, value in enumerate(arguments[:10]) for sigil in ("$", "")
+    }
+    variables |= {"@ARGV": arguments, "$ARGV": arguments, "shift": arguments[:1]}
+    state = shell.state
+    for at, token in enumerate(tokens):
+        shell.budget.spend()
+        name = "File.open" if token == "open" and use.name.startswith("ruby") else token
+        if token == "=" and at:
+            variables[tokens[at - 1]] = _arguments(use, tokens, at + 1, variables)
+        elif token in ("for", "foreach") and "(" in tokens[at : at + 4]:
+            start = tokens.index("(", at)
+            variables[tokens[start - 1] if start > at + 1 else "$_"] = _arguments(
+                use, tokens, start, variables
+            )
+        elif token.startswith("`"):
+            shell.run(["sh", "-c", _text(token, variables)])
+        elif name in _BY_NAME and (args := _arguments(use, tokens, at + 1, variables)):
+            _BY_NAME[name](use, args)
+    shell.state = state
+    shell.opaque(use.name)
+
+
+def _text(token: str, variables: dict[str, list[str]]) -> str:
+    def value(match: re.Match[str]) -> str:
+        values = variables.get(f"${match[1]}" if match[1] else match[2], [])
+        return values[0] if len(values) == 1 else UNKNOWN
+
+    return token[1:-1] if token[0] == "'" else _VARIABLE.sub(value, token[1:-1])[:5000]
+
+
+def _arguments(use: Use, tokens: list[str], start: int, variables: dict[str, list[str]]) -> list[str]:
+    """The values of the comma-separated list that starts here."""
+    args: list[str] = []
+    depth, joins, globbing = 0, False, False
+    for token in tokens[start : start + 60]:
+        depth += (token == "(") - (token == ")")
+        if token in _ENDS or depth < 0 or (token == ")" and not depth):
+            break
+        globbing |= token in ("glob", "Dir.glob")
+        if token in ("(", ")", ".", "+", ",", "my", "glob", "Dir.glob"):
+            joins &= token != ","
+            continue
+        quoted = len(token) > 1 and token[0] in "\"'<"
+        values = [_text(token, variables)] if quoted else variables.get(token, [UNKNOWN])
+        if token.startswith(("qw(", "q(")):
+            values = token.partition("(")[2][:-1].split()
+        elif quoted and (globbing or token[0] == "<"):
+            values = expand_glob(use.shell.disk, use.shell.state.cwd, values[0])
+        if joins and args and values:
+            args[-1] = (args[-1] + values[0])[:5000]
+        else:
+            args += values[:1000]
+        joins = True
+    return args[:1000]

@@ -1,0 +1,162 @@
+"""What the small text and path tools print, for commands that go on to use it as a list of files."""
+
+import os
+import re
+import time
+
+from ..disk import child
+from ..syntax.escapes import unescape
+from ..values import MAX_TEXT, UNKNOWN, integer, join_lines, split_lines
+from .model import Use
+
+_CHARACTER_CLASSES = {"[:upper:]": "A-Z", "[:lower:]": "a-z", "[:digit:]": "0-9", "[:space:]": " \t\n\r"}
+
+
+def concatenated(use: Use) -> None:
+    """cat. A heredoc passes through as it is, so that rules see the content that it writes."""
+    if use.options.keys() - {"--", "-u"}:
+        use.shell.stdout.append(UNKNOWN)
+    elif use.operands in ([], ["-"]) and not use.stdin.offset:
+        use.shell.stdout.append(use.stdin.text)
+    else:
+        use.shell.stdout.append(use.deferred(Use.input))
+
+
+def _end(use: Use) -> str:
+    return "\0" if use.has("-z", "--zero-terminated") else "\n"
+
+
+def head_or_tail(use: Use) -> str:
+    short = next((arg[1:] for arg in use.args if re.fullmatch("-[0-9]+", arg)), "10")
+    spelled = use.value("-n", "--lines") or short
+    count, text = integer(spelled), use.input()
+    if count is None or use.has("-c", "--bytes") or len(use.operands) > 1:
+        return UNKNOWN
+    lines = split_lines(text, _end(use))
+    if UNKNOWN in text:
+        return text
+    # Which lines come first depends on the order of a search, which is not known.
+    use.shell.guessed = True
+    if use.name == "head":
+        return join_lines(lines[:count], _end(use))
+    return join_lines(
+        lines[max(count - 1, 0) :] if spelled[0] == "+" else lines[len(lines) - abs(count) :], _end(use)
+    )
+
+
+def sorted_lines(use: Use) -> str:
+    lines = split_lines(use.input(), _end(use))
+    lines = sorted(set(lines) if use.has("-u") else lines, reverse=use.has("-r", "--reverse"))
+    return "" if use.has("-o", "--output") else join_lines(lines, _end(use))
+
+
+def unique_lines(use: Use) -> str:
+    if use.has("-c", "--count"):
+        return UNKNOWN
+    return join_lines(list(dict.fromkeys(split_lines(use.input(use.operands[:1])))))
+
+
+def reversed_lines(use: Use) -> str:
+    return join_lines(split_lines(use.input())[::-1])
+
+
+def cut(use: Use) -> str:
+    spec = use.value("-f", "--fields", "-c", "-b", "--characters") or ""
+    ranges = [re.fullmatch("([0-9]{0,6})(-?)([0-9]{0,6})", item) for item in spec.split(",")[:20]]
+    if not all(ranges) or use.has("--complement"):
+        return UNKNOWN
+    cuts = [
+        slice(int(r[1] or 1) - 1, int(r[3]) if r[3] else None if r[2] else int(r[1] or 0))
+        for r in ranges
+        if r
+    ]
+    divider = (use.value("-d", "--delimiter") or "\t") if use.has("-f", "--fields") else ""
+    lines = []
+    for line in split_lines(use.input()):
+        use.shell.budget.spend()
+        items = line.split(divider) if divider else list(line)
+        whole = UNKNOWN in line or (divider and len(items) == 1)
+        lines.append(line if whole else divider.join(item for one in cuts for item in items[one]))
+    return join_lines(lines)
+
+
+def translated(use: Use) -> str:
+    sets = [_characters(operand) for operand in use.operands[:2] if len(operand) < 100]
+    if use.has("-c", "-C") or not sets or not all(sets) or UNKNOWN in "".join(sets):
+        return UNKNOWN
+    text = use.input([])
+    if use.has("-d"):
+        return text.translate(dict.fromkeys(map(ord, sets[0])))
+    pairs = zip(sets[0], sets[-1].ljust(len(sets[0]), sets[-1][-1]), strict=False)
+    text = text.translate({ord(old): new for old, new in pairs})
+    return re.sub(f"([{re.escape(sets[-1])}])\\1+", r"\1", text) if use.has("-s") else text
+
+
+def _characters(spelled: str) -> str:
+    for name, members in _CHARACTER_CLASSES.items():
+        spelled = spelled.replace(name, members)
+    return re.sub(
+        "([ -~])-([ -~])", lambda m: "".join(map(chr, range(ord(m[1]), ord(m[2]) + 1))), unescape(spelled)
+    )
+
+
+def base_name(use: Use) -> str:
+    several = use.has("-a", "-s", "--suffix", "--multiple")
+    suffix = use.value("-s", "--suffix") or ("" if several else "".join(use.operands[1:2]))
+    names = [path.rstrip("/").rpartition("/")[2] for path in use.operands[: None if several else 1]]
+    return join_lines([name.removesuffix(suffix) or name for name in names])
+
+
+def folder_name(use: Use) -> str:
+    paths = [path.rstrip("/") or "/" for path in use.operands]
+    return join_lines([path if path.endswith(UNKNOWN) else os.path.dirname(path) or "." for path in paths])
+
+
+def real_path(use: Use) -> str:
+    shell = use.shell
+    if use.name == "readlink" and not use.has("-f", "-e", "-m", "--canonicalize"):
+        links = [shell.resolve(path, follow=False) for path in use.operands]
+        return join_lines([shell.disk.target(link) for link in links if shell.disk.kind(link) == "link"])
+    paths = [shell.resolve(path) for path in use.operands]
+    if base := use.value("--relative-to"):
+        paths = [path if UNKNOWN in path else os.path.relpath(path, shell.resolve(base)) for path in paths]
+    return join_lines(paths)
+
+
+def numbers(use: Use) -> str:
+    values = [value for value in map(integer, use.operands) if value is not None]
+    if not 0 < len(values) == len(use.operands) <= 3 or use.options.keys() - {"-w"}:
+        return UNKNOWN
+    first, step = values[0] if len(values) > 1 else 1, (values[1] if len(values) > 2 else 1) or 1
+    found = range(first, values[-1] + (1 if step > 0 else -1), step)
+    width = max(map(len, use.operands)) * use.has("-w")
+    return UNKNOWN if found[2000:] else join_lines([str(number).zfill(width) for number in found])
+
+
+def date(use: Use) -> str:
+    """Only the shape of a date matters in a path: whether it holds a slash."""
+    layout = next((operand[1:] for operand in use.operands if operand.startswith("+")), "%c")
+    return time.strftime(layout) + "\n" if re.fullmatch(r"(?:%[a-zA-Z]|[ -$&-~]){1,60}", layout) else UNKNOWN
+
+
+def listing(use: Use) -> str:
+    shell = use.shell
+    if use.has("-l", "-R", "-s", "-i", "-m", "-g", "-o", "-n"):
+        return UNKNOWN
+    lines: list[str] = []
+    for path in use.operands or ["."]:
+        resolved = shell.resolve(path)
+        kind = shell.disk.kind(resolved)
+        if UNKNOWN in resolved:
+            lines.append(path if UNKNOWN in path else UNKNOWN)
+        elif kind == "folder" and not use.has("-d"):
+            names = [name for name in shell.disk.names(resolved) if use.has("-a", "-A") or name[0] != "."]
+            marked = [
+                name + "/" * (use.has("-p", "-F") and shell.kind(child(path, name)) == "folder")
+                for name in names
+            ]
+            lines += [f"{path}:"] * (len(use.operands) > 1) + marked
+        elif kind != "missing" or shell.disk.stale:
+            lines.append(path)
+    text = join_lines(lines[::-1] if use.has("-r") else lines)
+    return text if len(text) < MAX_TEXT else UNKNOWN

@@ -1,0 +1,195 @@
+"""The table of git's subcommands, and what those that list files would print."""
+
+import os
+import re
+
+from ..disk import child
+from ..git_facts import NoAnswer
+from ..values import UNKNOWN, join_lines, split_lines
+from . import copying, git_index, git_worktree
+from .archives import listing_of
+from .git_index import ask, asking, root_of
+from .model import Handler, Nature, Output, Program, Use, program
+from .roles import fill, remove_tree, write
+
+GLOBAL_VALUES = "-c --git-dir --namespace --config-env --exec-path"
+COMMIT_VALUES = "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer --cleanup"
+
+# A listing is put to git only when every option in it is one of these, which can only choose or format names.
+_LISTING_OPTIONS = re.compile(
+    r"--|-[zmodcsuilLnwEFI1e]+|--(name-only|name-status|cached|staged|others|modified|deleted|exclude-standard|full-name"
+    r"|porcelain|short|relative|no-renames|files-with-matches|null|untracked|ignored|show-current|abbrev-ref|verify"
+    r"|show-prefix|show-cdup|git-dir|git-common-dir|absolute-git-dir|no-commit-id|diff-filter=[A-Za-z]+)|-r"
+)
+_NEVER_RUN_DRIVERS = {
+    "diff": ["--no-ext-diff", "--no-textconv", "--ignore-submodules"],
+    "status": ["--ignore-submodules"],
+}
+
+
+def _answer(use: Use, *question: str) -> str:
+    try:
+        return ask(use, *question) or ""
+    except NoAnswer:
+        return UNKNOWN
+
+
+def _listing(use: Use) -> str:
+    verb = use.name.removeprefix("git ")
+    if not all(_LISTING_OPTIONS.fullmatch(arg) for arg in use.args if arg.startswith("-")):
+        return UNKNOWN
+    return _answer(use, verb, *_NEVER_RUN_DRIVERS.get(verb, []), *use.args)
+
+
+def _difference(use: Use) -> str:
+    """The names of changed files, or a diff that has only their headers, which is all `git apply` needs."""
+    if use.has("--name-only", "--name-status"):
+        return _listing(use)
+    if use.options.keys() - {"--", "--cached", "--staged", "-R", "--binary", "--no-color"}:
+        return UNKNOWN
+    words = [arg for arg in use.args if arg != "--binary"]
+    names = _answer(use, "diff", *_NEVER_RUN_DRIVERS["diff"], "--name-only", "--no-renames", "-z", *words)
+    headers = [
+        f"diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}" for name in split_lines(names, "\0")
+    ]
+    return UNKNOWN if UNKNOWN in names else join_lines([*headers, UNKNOWN] if headers else [])
+
+
+def _revision(use: Use) -> str:
+    if use.args == ["--show-toplevel"] and UNKNOWN not in use.state.cwd:
+        return root_of(use) + "\n"
+    return _listing(use)
+
+
+def _archive(use: Use) -> None:
+    def members(_: Use) -> str:
+        tree, *paths = use.operands or ["-"]
+        names = (
+            UNKNOWN
+            if tree.startswith("-")
+            else _answer(use, "ls-tree", "-r", "-z", "--name-only", tree, "--", *paths)
+        )
+        return listing_of([(use.value("--prefix") or "") + name for name in split_lines(names, "\0")])
+
+    if path := use.value("-o", "--output"):
+        use.shell.write(path, use.name, use.deferred(members))
+    else:
+        use.shell.stdout.append(use.deferred(members))
+
+
+def _clone(use: Use) -> None:
+    if use.operands:
+        named = os.path.basename(use.operands[0].rstrip("/")).removesuffix(".git")
+        _new_tree(use, use.operands[1] if len(use.operands) > 1 else named)
+
+
+def _new_tree(use: Use, path: str) -> None:
+    use.shell.make_folder(path, use.name)
+    fill(use, path)
+
+
+def _initialise(use: Use, path: str) -> None:
+    if use.shell.kind(child(path, ".git")) == "missing":
+        use.shell.make_folder(path, use.name)
+        use.shell.make_folder(child(path, "." if use.has("--bare") else ".git"), use.name)
+
+
+def _format_patch(use: Use) -> None:
+    if not use.has("--stdout", "--output"):
+        write(use, child(use.value("-o", "--output-directory") or ".", UNKNOWN + ".patch"))
+
+
+def _configure(use: Use) -> None:
+    changes = use.has(
+        "--unset", "--unset-all", "--add", "--remove-section", "--rename-section", "-e", "--edit"
+    )
+    if changes or (
+        len(use.operands) > 1
+        and not use.has("--get", "--get-all", "--get-regexp")
+        and use.operands[0] != "get"
+    ):
+        use.shell.acts()
+        write(use, use.value("-f", "--file") or "")
+
+
+def _acts_if_given_names(use: Use) -> None:
+    """branch, tag and remote only list, unless they are told what to change."""
+    listing = use.has("-l", "--list", "--contains", "--merged", "--no-merged", "--points-at")
+    if (use.operands and not listing and use.operands[0] not in ("show", "get-url")) or use.has(
+        "--unset-upstream"
+    ):
+        use.shell.acts()
+
+
+def _looking(output: Output | str = UNKNOWN) -> Program:
+    return program(valued="-S -G -L -n -e --grep --author --format", files={"--output": write}, output=output)
+
+
+def _changing(handler: Handler, valued: str = "", dry: str = "", nature: Nature = "acts") -> Program:
+    return program(valued=f"--pathspec-from-file {valued}", nature=nature, dry=dry, handler=asking(handler))
+
+
+_SUBCOMMANDS = {
+    "log show blame annotate shortlog describe cat-file rev-list merge-base name-rev show-ref for-each-ref cherry "
+    "whatchanged check-ignore check-attr count-objects range-diff diff-index diff-files show-branch var version help "
+    "ls-remote verify-commit": _looking(),
+    "status ls-files ls-tree diff-tree": program(output=_listing),
+    "grep": _looking(lambda use: _listing(use) if use.has("-l", "-L", "--name-only") else UNKNOWN),
+    "diff": _looking(_difference),
+    "rev-parse": program(output=_revision),
+    "branch": program(
+        handler=_acts_if_given_names,
+        output=lambda use: _listing(use) if use.args == ["--show-current"] else UNKNOWN,
+    ),
+    "tag remote reflog symbolic-ref notes": program(handler=_acts_if_given_names),
+    "config": program(valued="-f --file --type --default", handler=_configure),
+    "fetch update-ref update-index gc prune repack fsck hash-object write-tree commit-tree mktree": program(
+        nature="acts"
+    ),
+    "add stage": program(nature="acts", dry="-n --dry-run", handler=git_index.add, output=""),
+    # Commits, pushes and changes of branch run the repository's hooks, which may change files.
+    "commit": program(
+        valued=COMMIT_VALUES, attached="-S -u", nature="opaque", dry="--dry-run", handler=git_index.commit
+    ),
+    "checkout": _changing(git_worktree.checkout, "-b -B --orphan", nature="opaque"),
+    "switch": _changing(git_worktree.switch, "-c -C", nature="opaque"),
+    "restore": _changing(git_worktree.restore, "-s --source"),
+    "reset": _changing(git_worktree.reset),
+    "checkout-index read-tree": _changing(git_worktree.force_from_index, "--prefix"),
+    "stash": _changing(git_worktree.stash, "-m --message", nature="looks"),
+    "clean": _changing(git_worktree.clean, "-e --exclude", "-n --dry-run"),
+    "rm": _changing(git_worktree.remove, dry="-n --dry-run"),
+    "mv": _changing(copying.move, dry="-n --dry-run"),
+    "revert": _changing(git_worktree.revert, "-m --mainline", nature="opaque"),
+    "apply": _changing(
+        git_worktree.apply, "-p -C --include --exclude --directory --whitespace", nature="looks"
+    ),
+    "am": _changing(git_worktree.apply, "-p -C --directory", "--abort --continue --skip --quit", "opaque"),
+    "merge-file": program(
+        valued="-L", dry="-p --stdout", handler=lambda use: write(use, "".join(use.operands[:1]))
+    ),
+    "archive": program(valued="-o --output --prefix --format --remote", handler=_archive, output=None),
+    "format-patch": program(valued="-o --output-directory", files={"--output": write}, handler=_format_patch),
+    "bundle": program(
+        subcommands={"create": program(handler=lambda use: write(use, "".join(use.operands[:1])))}
+    ),
+    "clone": program(
+        valued="-b --branch --depth -o -c --reference --filter -j", nature="acts", handler=_clone
+    ),
+    "init": program(_initialise, "-b --initial-branch --template", nature="acts", default="."),
+    "worktree": program(
+        nature="acts",
+        subcommands={
+            "list": program(),
+            "add": program(
+                valued="-b -B --reason", handler=lambda use: _new_tree(use, "".join(use.operands[:1]))
+            ),
+            "remove": program(remove_tree, nature="acts"),
+            "move": program(handler=copying.move),
+        },
+    ),
+}
+
+TABLE: dict[str, Program] = {
+    "git": program(valued=GLOBAL_VALUES, nature="opaque", enters="-C --work-tree", subcommands=_SUBCOMMANDS),
+}

@@ -1,0 +1,113 @@
+"""What is uncommitted when a git command runs: git's own answer, after the git commands that came before it."""
+
+import os
+from collections.abc import Callable
+
+from .. import git_facts
+from ..patterns import matches
+from ..values import UNKNOWN
+from .model import Handler, Use
+
+UNTRACKED = "??"
+# Takes a file's two status letters to its new ones. Two blanks mean that it is clean.
+Transition = Callable[[str], str]
+
+
+def ask(use: Use, *args: str) -> str | None:
+    cwd = use.state.cwd
+    if UNKNOWN in cwd or any(UNKNOWN in arg for arg in args):
+        raise git_facts.NoAnswer
+    return git_facts.ask(cwd, *args, budget=use.shell.budget) if os.path.isdir(cwd) else None
+
+
+def root_of(use: Use) -> str:
+    """The worktree's root. Outside one, or in one that the command itself has made, the current folder."""
+    cwd = use.state.cwd
+    if UNKNOWN in cwd:
+        raise git_facts.NoAnswer
+    return git_facts.worktree_root(cwd) or cwd
+
+
+def selector(use: Use, pathspecs: list[str]) -> Callable[[str], bool]:
+    """Whether git's pathspecs take in an absolute path. With none, every path is taken in."""
+    wanted, unwanted = [], []
+    for spec in pathspecs:
+        magic, path = "", spec
+        if spec.startswith(":("):
+            magic, _, path = spec[2:].partition(")")
+        elif spec.startswith(":"):
+            path = spec[1:].lstrip("/!^")
+            magic = spec[1 : len(spec) - len(path)]
+        base = root_of(use) if "/" in magic or "top" in magic else use.state.cwd
+        pattern = os.path.normpath(os.path.join(base, path))
+        (unwanted if "!" in magic or "^" in magic or "exclude" in magic else wanted).append(pattern)
+
+    def covers(pattern: str, path: str) -> bool:
+        use.shell.budget.spend()
+        known = pattern.partition(UNKNOWN)[0]
+        if path == pattern or path.startswith(known if UNKNOWN in pattern else pattern + "/"):
+            return True
+        return UNKNOWN not in pattern and bool(matches(pattern.replace("/**/", "/*"), path))
+
+    def selected(path: str) -> bool:
+        included = not wanted or any(covers(pattern, path) for pattern in wanted)
+        return included and not any(UNKNOWN not in pattern and covers(pattern, path) for pattern in unwanted)
+
+    return selected
+
+
+def uncommitted(use: Use, pathspecs: list[str]) -> dict[str, str]:
+    root, selected = root_of(use), selector(use, pathspecs)
+    status = git_facts.uncommitted(root, use.shell.budget) if os.path.isdir(root) else {}
+    for change in use.shell.git_history:
+        change(root, status)
+    return {path: letters for path, letters in status.items() if letters != "  " and selected(path)}
+
+
+def remember(use: Use, pathspecs: list[str], transition: Transition) -> None:
+    """Notes a change to the index. It is worked out only if a later git command depends on it."""
+
+    def change(root: str, status: dict[str, str]) -> None:
+        if UNKNOWN not in use.state.cwd and root_of(use) == root:
+            selected = selector(use, pathspecs)
+            status.update({path: transition(letters) for path, letters in status.items() if selected(path)})
+
+    use.shell.git_history.append(change)
+
+
+def staged(letters: str) -> str:
+    return "A " if letters == UNTRACKED or letters[0] == "A" else letters if letters == "  " else "M "
+
+
+def unstaged(letters: str) -> str:
+    return UNTRACKED if letters == UNTRACKED or letters[0] == "A" else letters if letters == "  " else " M"
+
+
+def add(use: Use) -> None:
+    tracked_only = use.has("-u", "--update")
+    remember(
+        use,
+        use.operands,
+        lambda letters: letters if tracked_only and letters == UNTRACKED else staged(letters),
+    )
+
+
+def commit(use: Use) -> None:
+    whole = use.has("-a", "--all") or bool(use.operands)
+    remember(
+        use,
+        use.operands,
+        lambda letters: letters if letters == UNTRACKED else "  " if whole else " " + letters[1],
+    )
+
+
+def asking(handler: Handler) -> Handler:
+    """If git gives no answer, the handler's write is one whose target cannot be worked out."""
+
+    def handle(use: Use) -> None:
+        try:
+            handler(use)
+        except git_facts.NoAnswer:
+            use.shell.unresolved()
+
+    return handle

@@ -1,0 +1,167 @@
+"""Shells and interpreters. Code that the command spells out is analysed; a script on disk is opaque."""
+
+import os
+import re
+
+from msgspec.structs import replace
+
+from ..inline import awk, perl
+from ..values import LIKELY, MAYBE, UNKNOWN, Input, Status
+from . import archives
+from .model import Program, Use, program
+from .roles import fill, read, write
+from .roles import replace as replace_file
+
+_SHEBANG = re.compile(r"#! ?(?:\S*/env +(?:-S +)?)?(\S+)")
+
+
+def interpreter_of(script: str) -> str:
+    """The program that runs this text when it is started as a file."""
+    if not script or script.startswith((UNKNOWN, "\0")):
+        return ""
+    shebang = _SHEBANG.match(script)
+    return os.path.basename(shebang[1]) if shebang else "sh"
+
+
+def _code(use: Use, *inline_options: str) -> tuple[str, list[str]]:
+    """The program's text and its own arguments, the first of which is its name. No text means opaque."""
+    if use.has(*inline_options):
+        return "\n".join(use.values(*inline_options)), [inline_options[0], *use.operands]
+    path = use.operands[0] if use.operands else "-"
+    code = use.shell.spelled_out(path)
+    if not code.strip(UNKNOWN + "\n"):
+        code = ""
+        use.shell.opaque(use.name)
+    return code, use.operands or ["-"]
+
+
+def _shell(use: Use) -> Status:
+    shell, operands = use.shell, use.operands
+    while operands[:1] == ["+e"] or operands[:1] == ["+x"]:
+        operands = operands[1:]
+    if use.has("-c"):
+        script, arguments = "".join(operands[:1]), operands[1:] or [use.name]
+    else:
+        use.operands = ["-", *operands] if use.has("-s") else operands
+        script, arguments = _code(use)
+
+    def run() -> Status:
+        state = shell.state
+        inherited = {
+            name: value for name, value in state.variables.items() if name in (*state.exported, "PWD")
+        }
+        # Variables that were never exported are not set in the new shell.
+        variables = dict.fromkeys(state.variables.keys() - {"HOME", "TMPDIR", "PATH", "IFS"}) | inherited
+        options = {*use.values("-O", "-o"), *(["errexit"] if use.has("-e") else [])}
+        shell.state = replace(
+            state, variables=variables, arguments=tuple(arguments), options=frozenset(options)
+        )
+        return shell.evaluate(script)
+
+    if not script:
+        shell.stdout.append(UNKNOWN)
+        return MAYBE
+    stdin = shell.stdin
+    shell.stdin = Input(UNKNOWN) if arguments[0] == "-" else stdin
+    status = shell.isolated(run)
+    shell.stdin = stdin
+    return status
+
+
+def _python(use: Use) -> Status:
+    # Whatever follows `-c CODE` or `-m MODULE` belongs to the program, even if it looks like an option.
+    at = next((at for at, arg in enumerate(use.args) if re.fullmatch(r"-[A-Za-z]*[cm]", arg)), None)
+    if at is not None and use.has("-c", "-m"):
+        use.options, use.operands = {"-" + use.args[at][-1]: use.args[at + 1 : at + 2]}, use.args[at + 2 :]
+    if module := use.value("-m"):
+        return use.shell.run([module, *use.operands])
+    if use.has("-V"):
+        return LIKELY
+    code, arguments = _code(use, "-c")
+    if code:
+        from ..inline import python
+
+        python.analyse(use, code, arguments)
+    return MAYBE
+
+
+def _node(use: Use) -> Status:
+    if use.has("-v"):
+        return LIKELY
+    if use.value("-p") == "e":
+        use.options["-p"], use.operands = use.operands[:1], use.operands[1:]
+    code, arguments = _code(use, "-e", "--eval", "-p", "--print")
+    if code:
+        from ..inline import javascript
+
+        javascript.analyse(use, code, [use.name, *arguments[arguments[0] == "-e" :]])
+    return MAYBE
+
+
+def _perl_or_ruby(use: Use) -> None:
+    code, arguments = _code(use, "-e", *(["-E"] if use.name.startswith("perl") else []))
+    suffix = use.value("-i")
+    for path in arguments[1:] if suffix is not None or use.has("-p", "-n") else []:
+        (read if suffix is None else replace_file)(use, path)
+        if suffix:
+            use.shell.write(
+                suffix.replace("*", path) if "*" in suffix else path + suffix, use.name, follow=False
+            )
+    perl.analyse(use, code, arguments[1:])
+
+
+def _awk(use: Use) -> None:
+    scripts = use.values("-e", "--source") + [use.shell.text_of(path) for path in use.values("-f", "--file")]
+    script, operands = (
+        ("\n".join(scripts), use.operands) if scripts else ("".join(use.operands[:1]), use.operands[1:])
+    )
+    settings = [word for word in operands if re.match(r"[\w:]+=", word)]
+    paths = [word for word in operands if word not in settings[:100]]
+    variables = dict(setting.partition("=")[::2] for setting in use.values("-v", "--assign") + settings)
+    in_place = any(name.startswith("inplace") for name in use.values("-i", "--include"))
+    for path in paths:
+        (replace_file if in_place else read)(use, path)
+        if in_place and (suffix := variables.get("inplace::suffix") or variables.get("INPLACE_SUFFIX")):
+            write(use, path + suffix)
+    awk.analyse(use, script, variables, paths)
+    use.shell.stdout.append(use.deferred(lambda _: awk.printed(use, script, paths)))
+
+
+def _json_tool(use: Use) -> None:
+    for role, path in zip((read, write), use.operands, strict=False):
+        role(use, path)
+
+
+def _archive_module(use: Use) -> None:
+    if use.has("-c", "--create"):
+        write(use, "".join(use.operands[:1]))
+    elif use.has("-e", "--extract") and use.operands:
+        archives.unpack(use.shell, use.name, use.operands[0], "".join(use.operands[1:2]) or ".")
+
+
+TABLE: dict[str, Program] = {
+    "sh bash zsh dash ksh": program(
+        valued="-o -O --rcfile", ordered=True, dry="-n", handler=_shell, output=None
+    ),
+    "python pypy": program(valued="-c -m -W -X", ordered=True, handler=_python),
+    "node nodejs": program(
+        valued="-e --eval -p --print -r --require --input-type --import",
+        ordered=True,
+        dry="-c --check",
+        handler=_node,
+    ),
+    "perl": program(
+        valued="-e -E -I", attached="-i -M -m -F -C -x", ordered=True, dry="-v -c", handler=_perl_or_ruby
+    ),
+    "ruby": program(valued="-e -I -r", attached="-i -F -W", ordered=True, dry="-v -c", handler=_perl_or_ruby),
+    "awk gawk mawk nawk": program(
+        valued="-F --field-separator -v --assign -f --file -e --source -i --include",
+        ordered=True,
+        handler=_awk,
+        output=None,
+    ),
+    # These are reached through `python -m`.
+    "json.tool": program(valued="--indent", handler=_json_tool),
+    "zipfile tarfile": program(handler=_archive_module),
+    "venv virtualenv": program(fill, "-p --python --prompt", nature="opaque"),
+}
