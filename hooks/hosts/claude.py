@@ -23,7 +23,9 @@ TOOLS: dict[str, Tool] = {
         "TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell"
     ),
     **inert("WebFetch WebSearch LSP ListMcpResourcesTool ReadMcpResourceTool EnterWorktree ExitWorktree"),
-    **inert("CronCreate CronDelete CronList ScheduleWakeup PushNotification StructuredOutput"),
+    **inert(
+        "CronCreate CronDelete CronList ScheduleWakeup PushNotification StructuredOutput ListAgents ReportFindings"
+    ),
 }
 # The field of each worktree tool's answer that says where the session now is.
 _MOVES = {"EnterWorktree": "worktreePath", "ExitWorktree": "originalCwd"}

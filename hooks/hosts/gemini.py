@@ -23,7 +23,9 @@ TOOLS: dict[str, Tool] = {
     **dict.fromkeys(("grep_search", "search_file_content"), Search(("dir_path", "path"))),
     **dict.fromkeys(("glob", "list_directory"), Search(("dir_path", "path"), names_only=True)),
     **inert("google_web_search web_fetch write_todos ask_user activate_skill get_internal_docs update_topic"),
-    **inert("enter_plan_mode exit_plan_mode complete_task invoke_agent"),
+    **inert(
+        "enter_plan_mode exit_plan_mode complete_task invoke_agent list_background_processes read_background_output"
+    ),
 }
 
 

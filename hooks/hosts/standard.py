@@ -1,16 +1,20 @@
 """The hook protocol that Claude Code began and most hosts follow. Each adapter states how its host differs."""
 
 import json
+import re
 from typing import Any, ClassVar, get_args
 
 from ...core.errors import StewardError
 from ..call import Call, Event, Verdict
 from .adapter import Adapter, Answer
-from .tools import UNKNOWN, Keys, Tool
+from .tools import INERT, UNKNOWN, Keys, Tool
 
 Payload = dict[str, Any]
 SILENCE = Answer()
 EVENTS: dict[str, Event] = {name: name for name in get_args(Event)} | {"PostToolUseFailure": "PostToolUse"}
+
+# The tools of steward's own MCP server, as the hosts spell them.
+_OWN_TOOL = re.compile(r"((mcp_+)?steward[-_]+|MCP:)(search|get)_knowledge")
 
 
 class StandardAdapter(Adapter):
@@ -62,7 +66,7 @@ class StandardAdapter(Adapter):
         return field(payload, "tool_name"), payload.get("tool_input")
 
     def tool_for(self, name: str, args: Any) -> Tool:
-        return self.tools.get(name, UNKNOWN)
+        return self.tools.get(name) or (INERT if _OWN_TOOL.fullmatch(name) else UNKNOWN)
 
     def read_result(self, call: Call, response: Payload) -> None:
         """Note what the tool's own answer says: that it failed, was cut short, or moved the session."""

@@ -123,7 +123,7 @@ def _original(repo: Repo, parts: list[Part], rest: str) -> bytes | None:
 
 
 def _delete(path: Path) -> None:
-    Path(os.path.realpath(path)).unlink()
+    Path(os.path.realpath(path)).unlink(missing_ok=True)
     with suppress(OSError):  # stops at the first folder that is not empty
         for folder in path.parents:
             if folder == Path.home():

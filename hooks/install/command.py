@@ -22,7 +22,8 @@ _RUN = '[ -s "{folder}/{launcher}" ] && {{ . "{folder}/{launcher}" {arguments}; 
 
 
 def line(host: Host, event: Event, *, user: bool = False) -> str:
-    return "exec " + shlex.join(argv(host, event, user=user))
+    # Loading a locale would be a tenth of the whole call.
+    return "LC_ALL=C exec " + shlex.join(argv(host, event, user=user))
 
 
 def argv(host: Host, event: Event, *, user: bool = False) -> list[str]:

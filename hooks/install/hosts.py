@@ -53,7 +53,8 @@ def _events(*more: str) -> dict[str, Event]:
 
 
 # Never WorktreeCreate: a hook on it replaces git's own making of the worktree.
-_ALL_EVENTS = _events("PostToolUseFailure", "SubagentStop", "SessionEnd", "ConfigChange", "WorktreeRemove")
+# On Qoder the same goes for WorktreeRemove.
+_LATER_EVENTS = ("PostToolUseFailure", "SubagentStop", "SessionEnd", "ConfigChange")
 _TABLE = (
     Host(
         name="claude",
@@ -65,7 +66,7 @@ _TABLE = (
         settings=".claude/settings.json",
         user_settings="settings.json",
         local_settings=".claude/settings.local.json",
-        events=_ALL_EVENTS,
+        events=_events(*_LATER_EVENTS, "WorktreeRemove"),
         fail_closed={"onFailure": "block"},
         project_variable="CLAUDE_PROJECT_DIR",
         mcp=(".mcp.json",),
@@ -82,7 +83,7 @@ _TABLE = (
         settings=".qoder/settings.json",
         user_settings="settings.json",
         local_settings=".qoder/settings.local.json",
-        events=_ALL_EVENTS,
+        events=_events(*_LATER_EVENTS),
         comments=True,
         project_variable="QODER_PROJECT_DIR",
         mcp=(".mcp.json",),
@@ -130,8 +131,7 @@ _TABLE = (
         comments=True,
         timeout_unit=1000,
         mcp=(".gemini/settings.json",),
-        by_hand="Trust the folder when Gemini asks. To guard sessions that start in a subfolder, "
-        "also run: steward init --user --host gemini",
+        by_hand="Trust the folder when Gemini asks.",
     ),
     Host(
         name="cursor",
@@ -178,4 +178,5 @@ _TABLE = (
         mcp=("opencode.json",),
     ),
 )
+GEMINI_SUBFOLDERS = "To guard sessions that start in a subfolder too, run: steward init --user --host gemini"
 HOSTS = {host.name: host for host in _TABLE}

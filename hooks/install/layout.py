@@ -1,10 +1,12 @@
 """Which parts an install has, and where."""
 
-from importlib import resources
 from pathlib import Path
+from typing import get_args
 
 from ...core.errors import StewardError
 from ...core.repo import CONFIG_FILE, LAUNCHER_FILE, Repo
+from .. import launcher
+from ..skills import bundle
 from . import changes, config_file
 from .entries import hooks_part
 from .hosts import HOSTS, Host
@@ -12,14 +14,10 @@ from .parts import Part, WholeFile, mcp_server
 
 
 def own_parts(repo: Repo) -> list[Part]:
-    from .. import launcher
-
     folder = (repo.main / CONFIG_FILE).parent
     return [
         WholeFile(folder / config_file.SCHEMA_NAME, config_file.schema_text()),
         WholeFile(repo.main / LAUNCHER_FILE, launcher.text()),
-        # bash cannot run a script that git has checked out with CRLF.
-        WholeFile(folder / ".gitattributes", f"{Path(LAUNCHER_FILE).name} text eol=lf\n"),
     ]
 
 
@@ -37,14 +35,10 @@ def hook_parts(root: Path, host: Host, *, user: bool = False) -> list[Part]:
 def knowledge_parts(root: Path, host: Host) -> list[Part]:
     """The MCP server and the skills."""
     parts = [mcp_server(root / name) for name in host.mcp]
-    skills = resources.files("steward.hooks") / "skills"
-    for skill in sorted(skills.iterdir(), key=str) if skills.is_dir() else ():
-        if (skill / "SKILL.md").is_file():
-            parts.append(
-                WholeFile(
-                    root / host.skills / skill.name / "SKILL.md", (skill / "SKILL.md").read_text("utf-8")
-                )
-            )
+    for skill in get_args(bundle.Skill):
+        parts += [
+            WholeFile(root / host.skills / name, text) for name, text in bundle.skill_files(skill).items()
+        ]
     return parts
 
 
@@ -58,3 +52,11 @@ def has_hooks(path: Path) -> bool:
 
 def installed_hosts(root: Path, *, user: bool = False) -> list[Host]:
     return [host for host in HOSTS.values() if any(map(has_hooks, hook_files(root, host, user=user)))]
+
+
+def shown(repo: Repo, path: Path) -> str:
+    """A path as messages give it: from the main checkout or from ~, if it lies below one."""
+    home = Path.home().resolve()
+    if repo.main != home and path.is_relative_to(repo.main):
+        return path.relative_to(repo.main).as_posix()
+    return f"~/{path.relative_to(home).as_posix()}" if path.is_relative_to(home) else str(path)

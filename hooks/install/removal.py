@@ -7,6 +7,8 @@ from ...core import config, files, git, reserve
 from ...core.errors import StewardError
 from ...core.journal.writer import record
 from ...core.repo import CONFIG_FILE, CONTEXT_FILE, Repo
+from .. import launcher
+from ..engine import control
 from . import changes, layout, worktrees
 from .config_file import ConfigFile
 from .hosts import HOSTS, Host
@@ -27,10 +29,9 @@ def uninstall(repo: Repo, hosts: Sequence[str] = (), *, user: bool = False, dry_
         for each in ([] if user else repo.worktrees())
         if each.root != repo.main
     }
-    parts = _host_parts(repo, leaving, staying, user)
-    if not staying:
-        parts += _own_parts(repo, user)
-    planned = changes.removing(repo, parts)
+    in_hosts = changes.removing(repo, _host_parts(repo, leaving, staying, user))
+    own = [] if staying else changes.removing(repo, _own_parts(repo, user))
+    planned = in_hosts + own
     everything = [*(change for each in linked.values() for change in each), *planned]
     steps = []
     if (
@@ -51,10 +52,10 @@ def uninstall(repo: Repo, hosts: Sequence[str] = (), *, user: bool = False, dry_
         changes.apply(repo, copies)
         for change in copies:
             worktrees.hide_if_tracked(worktree, change.path, hidden=False)
-    changes.apply(repo, planned)
+    changes.apply(repo, in_hosts)
     if not staying:
-        from ..engine import control
-
+        launcher.remove(repo)
+        changes.apply(repo, own)
         control.stop(repo)
     if everything:
         if not user:

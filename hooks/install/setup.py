@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from msgspec import Struct
 
-from ...core import config, context, documents, git, locks, reserve
+from ...core import config, context, documents, git, locks
 from ...core.config import RuleName
 from ...core.errors import StewardError, UsageError
 from ...core.journal.writer import record
 from ...core.repo import CONTEXT_FILE, Repo
+from .. import launcher
 from . import changes, layout, worktrees
 from .config_file import RULES, USER_RULES, ConfigFile
-from .hosts import HOSTS, Host
+from .hosts import GEMINI_SUBFOLDERS, HOSTS, Host
 from .parts import Part
 
 # The rules that the MCP server and the skills go with.
@@ -64,37 +64,28 @@ def init(
     listed = reported(repo, [*planned, *(change for each in linked.values() for change in each)])
     context_action = "keep" if user else _context_action(repo, list(writable))
     if not user:
-        listed.append(FileReport(shown(repo, repo.root / CONTEXT_FILE), context_action))
-    report = Report([host.name for host in chosen], listed, _steps(repo, chosen, user), dry_run)
+        listed.append(FileReport(layout.shown(repo, repo.root / CONTEXT_FILE), context_action))
+    report = Report([host.name for host in chosen], listed, _steps(chosen, user), dry_run)
     if dry_run:
         return report
-
-    from .. import launcher
 
     with locks.locked(repo.ensure_state() / "install.lock"):
         if context_action != "keep":
             _write_context(repo, list(writable) or settings.default_writable)
+        launcher.install(repo)  # first, so that no host meets a hook without it
         changes.apply(repo, planned)
-        launcher.install(repo)
         for worktree, copies in linked.items():
             worktrees.apply(worktree, copies)
         for host in () if user else chosen:
             if host.local_settings:
                 context.exclude_from_git(repo, f"/{host.local_settings}")
-        reserve.keep(repo)
         if any(file.action != "keep" for file in listed):
             record(repo, "install", status="installed", hosts=report.hosts, by=git.identity(repo.root))
     return report
 
 
 def reported(repo: Repo, planned: Sequence[changes.Change]) -> list[FileReport]:
-    return [FileReport(shown(repo, change.path), change.action) for change in planned]
-
-
-def shown(repo: Repo, path: Path) -> str:
-    if not path.is_relative_to(repo.main):
-        return str(path)
-    return ("~/" if repo.main == Path.home().resolve() else "") + path.relative_to(repo.main).as_posix()
+    return [FileReport(layout.shown(repo, change.path), change.action) for change in planned]
 
 
 def named_hosts(names: Sequence[str]) -> list[Host]:
@@ -153,8 +144,9 @@ def _write_context(repo: Repo, writable: list[str]) -> None:
         context.create(repo, writable)
 
 
-def _steps(repo: Repo, hosts: list[Host], user: bool) -> list[str]:
+def _steps(hosts: list[Host], user: bool) -> list[str]:
     steps = [f"{host.title}: {host.by_hand}" for host in hosts if host.by_hand]
-    if user:
-        return [step.partition(" To guard sessions")[0] for step in steps]
+    gemini = HOSTS["gemini"]
+    if gemini in hosts and not user and not any(map(layout.has_hooks, gemini.user_files())):
+        steps.append(f"{gemini.title}: {GEMINI_SUBFOLDERS}")
     return steps

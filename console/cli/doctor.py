@@ -1,0 +1,42 @@
+"""`steward doctor`."""
+
+import sys
+
+import click
+
+from . import output
+
+_MARKS = {"ok": ("ok  ", "green"), "warn": ("warn", "yellow"), "fail": ("FAIL", "red")}
+
+
+@click.command("doctor")
+@click.option("--ci", is_flag=True, help="Only what a fresh clone can check.")
+@click.option("--user", is_flag=True, help="Check what `init --user` installed.")
+@output.common
+def command(ci: bool, user: bool, as_json: bool) -> None:
+    """Prove that the hooks work, and say how to mend what does not.
+
+    It sends a call that must be denied through each host's registered command. Exit 1 if a check fails.
+    """
+    from ...core import repo
+    from ...hooks.doctor.examination import examine
+    from ...hooks.doctor.site import Site
+
+    at_home = user or (not ci and repo.find(".") is None and repo.for_user().state.is_dir())
+    report = examine(Site(repo.for_user() if at_home else output.current_repo(), user=at_home, ci=ci))
+    if as_json:
+        output.print_json(report)
+    else:
+        host = ""
+        for finding in report.checks:
+            if finding.host != host:
+                host = finding.host
+                output.say(f"\n{host}", style="bold")
+            mark, colour = _MARKS[finding.status]
+            output.say(f"{mark}  {finding.check:<11} {finding.message}", style=colour)
+            if finding.mend:
+                output.say(f"{'':<18}{finding.mend}")
+        failed, warned = (sum(each.status == status for each in report.checks) for status in ("fail", "warn"))
+        summary = "The hooks work." if report.ok else f"{failed} of {len(report.checks)} checks failed."
+        output.say(f"\n{summary}" + (f" Warnings: {warned}." if warned else ""), style="bold")
+    sys.exit(0 if report.ok else 1)

@@ -1,0 +1,1 @@
+"""Finding each way in which hooks can be installed and yet do nothing."""
