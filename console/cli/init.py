@@ -70,7 +70,7 @@ def command(
         output.say("Nothing was written." if changed else f"steward is up to date for {names}.")
         return
     output.say(f"steward is {'installed' if changed else 'up to date'} for {names}.", style="bold")
-    steps = list(report.steps)
+    steps = list(report.steps) if changed else []
     if changed and not user:
         steps.append("Commit these files, so that teammates get the hooks too.")
     steps.append(f"Prove that the hooks work: steward doctor{' --user' if user else ''}")

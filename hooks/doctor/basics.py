@@ -93,7 +93,7 @@ def check_sharing(site: Site) -> Findings:
         yield warn("sharing", message, f"Run: git add -f {' '.join(ignored)}")
     if loose := [name for name in loose if name not in ignored]:
         message = "The hooks are not committed, so clones and new worktrees do not get them."
-        yield warn("sharing", message, f"Commit {', '.join(loose)}.")
+        yield warn("sharing", message, f"Commit what init wrote, above all {', '.join(loose)}.")
 
 
 def check_worktrees(site: Site) -> Findings:

@@ -1,5 +1,6 @@
 """`steward doctor`."""
 
+import os
 import shutil
 
 from msgspec import Struct
@@ -38,6 +39,9 @@ def examine(site: Site) -> Report:
 
 
 def _check_client(site: Site, host: Host) -> Findings:
+    if os.name == "nt" and host.name not in ("claude", "qoder", "opencode"):
+        message = f"On Windows {host.title} runs hooks in PowerShell, which cannot run steward's command."
+        yield fail("client", message, "Use it through WSL.")
     if not host.is_on_machine():
         yield warn(
             "client",

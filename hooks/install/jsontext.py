@@ -60,6 +60,10 @@ def rewrite(text: str, new: dict[str, Any]) -> str:
     return text[:start] + editor.value(start, end, old, new, 0) + text[end:]
 
 
+def has_comments(text: str) -> bool:
+    return any(found[1] for found in _COMMENT.finditer(text))
+
+
 class _Editor(NamedTuple):
     text: str
     plain: str  # the same, with comments as spaces

@@ -68,11 +68,7 @@ class JsonPart(Part):
         self.remove(settings)
         if settings == before:
             return text
-        if (
-            settings.keys() <= {"version", "$schema"}
-            and "//" not in text.replace("://", "")
-            and "/*" not in text
-        ):
+        if settings.keys() <= {"version", "$schema"} and not jsontext.has_comments(text):
             return ""
         return jsontext.rewrite(text, settings)
 

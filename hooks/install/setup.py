@@ -98,13 +98,16 @@ def named_hosts(names: Sequence[str]) -> list[Host]:
 
 
 def _hosts(repo: Repo, names: Sequence[str], user: bool) -> list[Host]:
-    """Those named, else those that have the hooks already, else those found."""
-    return (
-        named_hosts(names)
-        or layout.installed_hosts(repo.main, user=user)
-        or [host for host in HOSTS.values() if host.is_used_in(repo.main) or host.is_on_machine()]
-        or [HOSTS["claude"]]
-    )
+    """Those named, else those found. What only this machine has counts at the first install alone."""
+    if names:
+        return named_hosts(names)
+    installed = layout.installed_hosts(repo.main, user=user)
+    found = [
+        host
+        for host in HOSTS.values()
+        if host in installed or host.is_used_in(repo.main) or (not installed and host.is_on_machine())
+    ]
+    return found or [HOSTS["claude"]]
 
 
 def _rules(repo: Repo, names: Sequence[str] | None, user: bool) -> list[RuleName] | None:

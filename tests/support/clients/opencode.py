@@ -1,12 +1,12 @@
 import json
-from collections.abc import Iterator
 from typing import Any
 
-from .base import DUMMY_KEY, FINAL_TEXT, Call, Client, Json, Result, sse, text_of
+from .base import DUMMY_KEY, Json
+from .chat import ChatClient
 
 
-class OpenCode(Client):
-    """OpenCode, over the OpenAI Chat Completions API."""
+class OpenCode(ChatClient):
+    """OpenCode V1."""
 
     default_model = "scripted"
 
@@ -51,24 +51,13 @@ class OpenCode(Client):
                 return "grep", {"pattern": spec["pattern"], "path": path}
         raise KeyError(spec["tool"])
 
-    def results(self, request: Json) -> Iterator[Result]:
-        for message in request.get("messages", []):
-            if message["role"] == "tool":
-                yield Result(message["tool_call_id"], text_of(message["content"]))
 
-    def stream(self, request: Json, calls: list[Call]) -> str:
-        tool_calls = [
-            {
-                "index": index,
-                "id": call.id,
-                "type": "function",
-                "function": {"name": call.name, "arguments": json.dumps(call.input)},
-            }
-            for index, call in enumerate(calls)
-        ]
-        delta: Json = {"tool_calls": tool_calls} if calls else {"content": FINAL_TEXT}
-        choices = [
-            {"index": 0, "delta": {"role": "assistant", **delta}},
-            {"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"},
-        ]
-        return sse([{"choices": [choice]} for choice in choices]) + "data: [DONE]\n\n"
+class OpenCode2(OpenCode):
+    def launch(self, url: str, prompt: str) -> tuple[list[str], dict[str, str]]:
+        args, env = super().launch(url, prompt)
+        return [*args, "--standalone", "--auto"], env
+
+    def native(self, spec: Json) -> tuple[str, Any]:
+        name, arguments = super().native(spec)
+        renamed = {"path" if key == "filePath" else key: value for key, value in arguments.items()}
+        return "shell" if name == "bash" else name, renamed

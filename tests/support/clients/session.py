@@ -28,11 +28,19 @@ import pytest
 
 from .claude import Claude
 from .codex import Codex
+from .copilot import Copilot
 from .gemini import Gemini
 from .model import Script, serve
-from .opencode import OpenCode
+from .opencode import OpenCode, OpenCode2
 
-CLIENTS = {"claude": Claude, "codex": Codex, "gemini": Gemini, "opencode": OpenCode}
+CLIENTS = {
+    "claude": Claude,
+    "codex": Codex,
+    "gemini": Gemini,
+    "copilot": Copilot,
+    "opencode": OpenCode,
+    "opencode2": OpenCode2,
+}
 TIMEOUT_SECONDS = 240
 
 
