@@ -23,6 +23,7 @@ BATCH_LIMIT = 2000
 class Entry(NamedTuple):
     repo: Repo
     position: Position
+    end: Position
     record: Record
 
 
@@ -60,7 +61,8 @@ class Feed:
         entries: list[Entry] = []
         for repo, tail in self._tails.items():
             try:
-                entries.extend(Entry(repo, *each) for each in islice(tail.read(), BATCH_LIMIT))
+                for position, record in islice(tail.read(), BATCH_LIMIT):
+                    entries.append(Entry(repo, position, tail.position, record))
             except OSError:  # the status line reports a journal that cannot be read
                 continue
         return entries

@@ -46,6 +46,29 @@ class Glances:
             self._asked = time.monotonic()
             self.refresh(self._jobs)
 
+    def badge(self, tab: str) -> int:
+        return sum(glance.badge for glance in self.by_tab[tab].values())
+
+    def figures(self) -> list[tuple[str, Figure]]:
+        """Each with its tab."""
+        return [
+            (tab, Figure(self._named(repo, figure.text), figure.style))
+            for tab, by_repo in self.by_tab.items()
+            for repo, glance in by_repo.items()
+            for figure in glance.figures
+            if len(self._repos) == 1 or figure.style not in ("", "muted")
+        ]
+
+    def alarms(self) -> list[str]:
+        return [
+            self._named(repo, alarm)
+            for repo, glance in self.by_tab["live"].items()
+            for alarm in glance.alarms
+        ]
+
+    def _named(self, repo: Repo, text: str) -> str:
+        return text if len(self._repos) == 1 else f"{repo.main.name}: {text}"
+
     def _look(self, tab: str) -> dict[Repo, Glance]:
         name = f"..glances.{tab}"
         if not importlib.util.find_spec(name, __package__):

@@ -61,18 +61,18 @@ class Repeated(Generic[T]):
         self._node, self._work, self._done, self._rest = node, work, done, rest
         self._failed = failed or (lambda why: node.app.notify(why, severity="error"))
         self._wanted = self._running = False
-        self._ended = 0.0
+        self._ended = self._after = 0.0
 
-    def request(self) -> None:
-        self._wanted = True
+    def request(self, after: float = 0) -> None:
+        self._wanted, self._after = True, after
         if not self._running:
             self._running = True
-            self._node.run_worker(self._run)
+            self._node.run_worker(self._run, description="repeated")
 
     async def _run(self) -> None:
         try:
             while self._wanted:
-                await asyncio.sleep(max(0, self._ended + self._rest - time.monotonic()))
+                await asyncio.sleep(max(self._after, self._ended + self._rest - time.monotonic()))
                 self._wanted = False
                 try:
                     result = await in_thread(self._work)

@@ -6,12 +6,12 @@ from typing import ClassVar, Generic, TypeVar
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
-from textual.message import Message
 
 from ...core.repo import Repo
 from ..widgets import parts
 from ..widgets.columns import Column
 from ..widgets.detail import Detail, DetailPane
+from ..widgets.pane import Pane
 from ..widgets.rows import Row, RowList
 from . import query
 from .jobs import Repeated, explain
@@ -22,6 +22,7 @@ __all__ = ["Binding", "Change", "Column", "Detail", "ListTab", "Row", "parts"]
 T = TypeVar("T")
 
 SIDE_BY_SIDE_WIDTH = 160
+DESCRIBE_AFTER_SECONDS = 0.03
 
 
 class ListTab(Tab, Generic[T]):
@@ -41,8 +42,8 @@ class ListTab(Tab, Generic[T]):
             "slash", "filter", "Filter", id="list.filter", tooltip="Narrow the list. !word leaves rows out."
         ),
         Binding("y", "copy", "Copy", show=False, id="list.copy", tooltip="Copy the whole value."),
-        Binding("J", "read(3)", "Scroll the details down", show=False, id="list.read-on"),
-        Binding("K", "read(-3)", "Scroll the details up", show=False, id="list.read-back"),
+        Binding("J", "read(3)", "Details down", show=False, id="list.read-on"),
+        Binding("K", "read(-3)", "Details up", show=False, id="list.read-back"),
         Binding("escape", "back", "Back", id="list.back", tooltip="Close the details, or clear the filter."),
     ]
 
@@ -52,8 +53,9 @@ class ListTab(Tab, Generic[T]):
         self.filter = ""
         self._several = len(self.app.all_repos) > 1
         self.list = self.make_list([Column("Repository", 16)] * self._several + list(self.COLUMNS))
+        self.list.when_moved, self.list.when_opened = self.moved, self.action_zoom
         self.detail = DetailPane(id="detail")
-        self._describing = Repeated(self, self._describe_selected, self._described, rest=0.03)
+        self._describing = Repeated(self, self._describe_selected, self._described)
         self._to_describe: Row[T] | None = None
 
     def load(self, repo: Repo) -> Iterable[Row[T]]:
@@ -81,11 +83,17 @@ class ListTab(Tab, Generic[T]):
 
     def opened(self) -> None:
         self.reload()
-        (self.detail if self.has_class("zoomed") else self.list).focus()
+        self._focus_pane()
 
     def show(self, loaded: dict[Repo, Iterable[Row[T]]]) -> None:
-        self.rows = [self.placed(row, repo) for repo, rows in loaded.items() for row in rows]
+        self.rows = self.ordered([self.placed(row, repo) for repo, rows in loaded.items() for row in rows])
         self.show_rows()
+
+    def ordered(self, rows: list[Row[T]]) -> list[Row[T]]:
+        return rows
+
+    def subject(self) -> Hashable:
+        return self.selected.identity if self.list.rows else None
 
     def placed(self, row: Row[T], repo: Repo) -> Row[T]:
         cells = [(repo.main.name, "muted"), *row.cells] if self._several else row.cells
@@ -122,26 +130,33 @@ class ListTab(Tab, Generic[T]):
         if not self.list.rows and self.has_class("zoomed"):
             self.action_zoom()
 
-    def selection_changed(self) -> None:
+    def selection_changed(self, *, by_hand: bool = False) -> None:
         self._to_describe = self.list.selected
-        self._describing.request()
+        # Rows that arrive are drawn first, and their details after.
+        self._describing.request(after=0 if by_hand else DESCRIBE_AFTER_SECONDS)
         self.refresh_bindings()
+
+    def moved(self) -> None:
+        self.selection_changed(by_hand=True)
 
     def filter_changed(self) -> None:
         self.show_rows()
+        self.selection_changed(by_hand=True)
 
     def refusal(self, action: str) -> str | None:
         rowless = action.partition("(")[0] in ("filter", "back", *self.ROWLESS)
         return super().refusal(action) if rowless or self.list.rows else "Nothing is selected."
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self.screen.focused not in (None, *self.query("Pane")):
+        if not isinstance(self.screen.focused, Pane | None):
             return False
-        return action != "back" or bool(self.filter or self.list.marked) or not self.list.has_focus
+        return (
+            action != "back" or bool(self.filter or self.list.marked) or self.screen.focused is not self.list
+        )
 
     def action_zoom(self) -> None:
         self.toggle_class("zoomed")
-        (self.detail if self.has_class("zoomed") else self.list).focus()
+        self._focus_pane()
 
     def action_read(self, lines: int) -> None:
         self.detail.action_move(lines)
@@ -155,15 +170,15 @@ class ListTab(Tab, Generic[T]):
 
         self.remove_class("zoomed")
         if not self.query(FilterBar):
-            await self.mount(FilterBar(self.FILTER_HINT))
+            await self.mount(FilterBar(self.FILTER_HINT, self.set_filter, self._focus_pane))
         bar = self.query_one(FilterBar)
-        bar.value, bar.display = self.filter, True
+        bar.value, bar.cursor_position, bar.display = self.filter, len(self.filter), True
         self.screen.set_focus(bar)
 
     def action_back(self) -> None:
-        if not self.list.has_focus:
+        if self.screen.focused is not self.list:
             self.remove_class("zoomed")
-            self.list.focus()
+            self._focus_pane()
         elif self.list.marked:
             self.list.marked.clear()
             self.show_rows()
@@ -175,21 +190,11 @@ class ListTab(Tab, Generic[T]):
             self.filter = text
             self.filter_changed()
 
-    def on_input_changed(self, event: Message) -> None:
-        self.set_filter(getattr(event, "value", ""))
-
-    def on_input_submitted(self) -> None:
-        self.screen.set_focus(self.list)
-        self.query_one("FilterBar").display = False
-
-    def on_row_list_moved(self) -> None:
-        self.selection_changed()
-
-    def on_row_list_opened(self) -> None:
-        self.action_zoom()
-
     def on_resize(self) -> None:
         self.fit_panes()
+
+    def _focus_pane(self) -> None:
+        self.screen.set_focus(self.detail if self.has_class("zoomed") else self.list)
 
     def _describe_selected(self) -> tuple[Detail, Hashable]:
         if (row := self._to_describe) is None:

@@ -1,6 +1,6 @@
 """What every tab stands on: loading off the UI thread, actions, and dialogs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -21,6 +21,13 @@ T = TypeVar("T")
 
 class Change(Binding):
     """A key that changes something on disk, and so is off in a read-only console."""
+
+
+def bindings_of(kind: type) -> list[Binding]:
+    """As they were declared. Textual's own copies are all plain Bindings, one for each key."""
+    declared = (each for base in kind.__mro__ for each in vars(base).get("BINDINGS", ()))
+    ours = [each for each in declared if isinstance(each, Binding) and each.id]
+    return sorted(ours, key=lambda each: not isinstance(each, Change))
 
 
 class Tab(Widget):
@@ -69,17 +76,19 @@ class Tab(Widget):
         if not kinds.isdisjoint(self.KINDS):
             self.reload()
 
+    def tick(self) -> None:
+        """Called each second while the tab is open."""
+
+    def subject(self) -> Hashable:
+        """What an action would act on."""
+
     def opened(self) -> None:
         self.reload()
-        next((child for child in self.query("*") if child.focusable), self).focus()
+        self.screen.set_focus(next((child for child in self.query("*") if child.focusable), None))
 
     def refusal(self, action: str) -> str | None:
-        bindings = (each for kind in type(self).__mro__ for each in vars(kind).get("BINDINGS", ()))
-        if self.app.read_only and any(
-            isinstance(each, Change) and each.action == action for each in bindings
-        ):
-            return self.app.read_only
-        return self.why_not(action)
+        changes = (each.action for each in bindings_of(type(self)) if isinstance(each, Change))
+        return self.app.read_only if self.app.read_only and action in changes else self.why_not(action)
 
     def act(
         self,
@@ -123,7 +132,7 @@ class Tab(Widget):
     def choose(
         self, title: str, options: Mapping[str, T], then: Callable[[T], object], current: T | None = None
     ) -> None:
-        from ..widgets.dialogs import Choose
+        from ..widgets.menus import Choose
 
         self.app.open_dialog(Choose(title, options, current), then)
 

@@ -80,7 +80,6 @@ def for_textual(colours: Colours) -> Theme:
             "border-blurred": colours.border,
             "text-muted": colours.muted,
             "block-cursor-background": colours.selection,
-            "block-cursor-foreground": colours.text,
-            "block-cursor-blurred-background": colours.selection,
+            "text-disabled": colours.muted,
         },
     )

@@ -7,10 +7,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ...core import context, git, yamlio
+from ...core import context, git, repo, yamlio
 from ...core.repo import CONFIG_FILE
 from ...hooks.agent_shell import AGENT_VARIABLES
-from . import shop
+from . import script, shop
 from .stage import Stage, write
 
 PARTS = ("agents", "knowledge", "manifests", "hub", "health", "runs")
@@ -36,32 +36,59 @@ def isolate(folder: Path) -> None:
     os.environ.update(GIT_CONFIG_GLOBAL=str(folder / "gitconfig"), GIT_CONFIG_NOSYSTEM="1")
 
 
-def set_stage(folder: Path, names: tuple[str, ...] = PARTS) -> Stage:
-    """The shop with its hooks, its first commit and its agents' worktrees."""
-    from ...hooks import launcher
-
-    stage, root = Stage(folder), folder / "shop"
-    files, config = dict(shop.FILES), {}
-    for part in parts(names):
+def lay_out(folder: Path) -> Stage:
+    """The shop's files, in a repository with no commit yet."""
+    root, files, config = folder / "shop", dict(shop.FILES), {}
+    for part in parts():
         files |= getattr(part, "FILES", {})
         config = _merged(config, getattr(part, "CONFIG", {}))
-    write(root, files | {CONFIG_FILE: yamlio.dump(config).replace("$DEMO", str(folder))})
+    write(root, files | {CONFIG_FILE: yamlio.dump(_placed(config, folder))})
     git.run(root, "init", "--quiet")
     git.run(root, "config", "include.path", str(folder / "gitconfig"))
-    launcher.install(stage.shop)
-    context.create(stage.shop, ["."])
+    return Stage(folder)
+
+
+def install(stage: Stage) -> None:
+    """Claude Code's hooks, the first commit, and a worktree for each agent."""
+    from ...hooks.install import setup, worktrees
+
+    root = stage.shop.root
+    setup.init(stage.shop, ["claude"])
     git.run(root, "add", "--all")
     git.run(root, "commit", "--quiet", "--message", "Open the shop")
     for name, writable in shop.WRITE_SETS.items():
-        git.run(root, "worktree", "add", "--quiet", "-b", f"agent/{name}", str(folder / name))
+        git.run(root, "worktree", "add", "--quiet", "-b", f"agent/{name}", str(stage.folder / name))
         context.create(stage.actor(name).repo, writable)
         context.update(stage.actor(name).repo, agent_id=name)
-    return stage
+        worktrees.make_live(stage.actor(name).repo)
 
 
-def parts(names: tuple[str, ...] = PARTS) -> list[ModuleType]:
-    present = (name for name in names if importlib.util.find_spec(f".{name}", __package__))
+def play_through(stage: Stage) -> None:
+    """With no console open, the calls that would be held are denied, and wait in the inbox."""
+    script.begin(stage)
+    for part in parts():
+        part.play(stage)
+    for _, overreach in script.overreaches(stage):
+        overreach()
+
+
+def strike(folder: Path) -> None:
+    """Stop the engines that the demo started."""
+    from ...hooks.engine import control
+
+    for found in filter(None, map(repo.at, folder.glob("*"))):
+        control.stop(found)
+
+
+def parts() -> list[ModuleType]:
+    present = (name for name in PARTS if importlib.util.find_spec(f".{name}", __package__))
     return [importlib.import_module(f".{name}", __package__) for name in present]
+
+
+def _placed(value: Any, folder: Path) -> Any:
+    if isinstance(value, dict):
+        return {key: _placed(item, folder) for key, item in value.items()}
+    return value.replace("$DEMO", str(folder)) if isinstance(value, str) else value
 
 
 def _merged(base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:

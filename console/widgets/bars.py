@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rich.cells import cell_len
 from textual import events
+from textual.binding import Binding
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 # Spans that belong together, and the key that a click on them presses.
 Item = tuple[Sequence[Span], str]
+# By the first word of a binding's id: a tab's main actions, then the filter, then ways to look.
+_RANKS = {"list": 1, "live": 2, "inbox": 2}
+# The gap around a tab, the gap after its number, and the letters of its name. The first that fits is used.
+_TAB_LAYOUTS = ((" ", " ", 9), ("", " ", 9), ("", "", 9), ("", "", 3), ("", "", 0))
 
 
 def item_width(items: Sequence[Item]) -> int:
@@ -61,34 +65,45 @@ class KeyBar(Bar):
     def items(self, width: int) -> tuple[list[Item], list[Item]]:
         left: list[Item] = []
         right: list[Item] = []
+        # Of an action's keys, the plainest is shown.
+        active = [each for each in self.screen.active_bindings.values() if "ctrl+" not in each.binding.key]
         seen = set()
-        for node, binding, _, _ in self.screen.active_bindings.values():
+        for node, binding, _, _ in sorted(active, key=lambda each: _rank(each.binding)):
             if binding.show and binding.action not in seen and not self.app.why_not(node, binding.action):
                 seen.add(binding.action)
                 label = binding.description
                 label = label if label.isupper() else label[:1].lower() + label[1:]
                 spans = [(f" {self.app.get_key_display(binding)} ", "bold primary"), f"{label} "]
                 (right if node is self.app else left).append((spans, binding.key))
+        right.sort(key=lambda item: item[1] == "q")
         while left and item_width(left) + item_width(right) > width:
-            (right if len(right) > 1 else left).pop()
+            left.pop()
         return left, right
+
+
+def _rank(binding: Binding) -> int:
+    """A narrow bar drops keys from the right."""
+    return _RANKS.get((binding.id or "").partition(".")[0], 0)
 
 
 class TabBar(Bar):
     def items(self, width: int) -> tuple[list[Item], list[Item]]:
-        badges = {name: f" ●{min(n, 99)}" if (n := self.app.badge(name)) else "" for name in self.app.TABS}
-        needed = sum(len(name) + cell_len(badge) + 4 for name, badge in badges.items())
-        roomy = needed <= width
-        letters = 9 if needed - len(badges) <= width else 6 if width >= 80 else 3
+        layouts = [self._items(*layout) for layout in _TAB_LAYOUTS]
+        return next((items for items in layouts if item_width(items) <= width), layouts[-1]), []
+
+    def _items(self, gap: str, after_number: str, letters: int) -> list[Item]:
         items: list[Item] = []
-        for number, (name, badge) in enumerate(badges.items(), 1):
-            if name == self.app.tab_name:
-                spans = [(f" {number} {name.title()}{badge} ", "bold reverse primary")]
+        padded = False
+        for number, name in enumerate(self.app.TABS, 1):
+            waiting = self.app.glances.badge(name)
+            badge = f"{gap}●{min(waiting, 99)}" if waiting else ""
+            before = "" if padded and not gap else " "
+            if padded := name == self.app.tab_name:
+                spans: list[Span] = [(f" {number}{after_number}{name.title()}{badge} ", "bold reverse primary")]
             else:
-                label = name.title()[:letters]
-                spans = [(f" {number} ", "muted"), label, (badge, "bold warning"), " " * roomy]
+                spans = [(f"{before}{number}{after_number}", "muted"), name.title()[:letters], (badge, "bold warning"), gap]
             items.append((spans, str(number)))
-        return items, []
+        return items
 
 
 class StatusBar(Bar):
@@ -98,11 +113,13 @@ class StatusBar(Bar):
         app = self.app
         place = app.repos[0].main.name if len(app.repos) == 1 else f"{len(app.repos)} repositories"
         head: list[Span] = [(" steward ", "bold primary"), " ", (place, "bold")]
+        if app.note:
+            head += [(" · ", "muted"), (app.note, "italic accent")]
         if app.read_only:
             head += [" ", (" read-only ", "reverse warning")]
-        for work in app.busy():
+        for work in filter(None, (work for tab in app.tabs.values() for work in tab.busy)):
             head += [" ", (f" {work}… ", "reverse accent")]
-        figures = app.figures()
+        figures = app.glances.figures()
         while True:
             left: list[Item] = [(head, "")]
             right: list[Item] = []
@@ -111,7 +128,7 @@ class StatusBar(Bar):
                 spans = [(" · " if side else " ", "muted"), (figure.text, figure.style)]
                 side.append((spans, str(app.TABS.index(tab) + 1)))
             right.append(([" "], ""))
-            if not figures or item_width(left) + item_width(right) <= width:
+            if not figures or item_width(left) + item_width(right) < width:
                 return left, right
             figures.remove(min(reversed(figures), key=lambda each: each[1].urgency))
 
@@ -122,7 +139,7 @@ class AlarmBar(Bar):
     BASE = "bold reverse error on background"
 
     def items(self, width: int) -> tuple[list[Item], list[Item]]:
-        alarms = self.app.alarms()
+        alarms = self.app.glances.alarms()
         right: list[Item] = [([f"  ! details{f' ({len(alarms)})' if len(alarms) > 1 else ''} "], "!")]
         message = clipped(f" ✗ {alarms[0]}" if alarms else "", max(1, width - item_width(right)))
         return [([message], "!")], right

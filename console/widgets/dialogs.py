@@ -1,6 +1,5 @@
 """Small windows over a tab. Each is dismissed with its answer, or with None by Esc."""
 
-from collections.abc import Mapping
 from typing import TypeVar
 
 from textual.app import ComposeResult
@@ -9,7 +8,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import Input, Static
 
 from ..text import visible
 from .bars import KeyBar
@@ -19,7 +18,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T]):
-    BINDINGS = [Binding("escape", "dismiss", "cancel")]
+    BINDINGS = [Binding("escape,ctrl+c", "dismiss", "cancel")]
 
     def __init__(self, title: str, message: str = "") -> None:
         super().__init__()
@@ -36,9 +35,12 @@ class Dialog(ModalScreen[T]):
             yield from self.fields()
             yield KeyBar()
 
+    def on_mount(self) -> None:
+        self.set_focus(next(iter(self.fields()), None))
+
 
 class Confirm(Dialog[bool]):
-    BINDINGS = [Binding("y", "dismiss(True)", "yes"), Binding("n", "dismiss", "no")]
+    BINDINGS = [Binding("y,enter", "dismiss(True)", "yes"), Binding("n", "dismiss", "no")]
 
 
 class Ask(Dialog[str]):
@@ -52,48 +54,21 @@ class Ask(Dialog[str]):
     def fields(self) -> list[Widget]:
         return [self._input]
 
-    async def action_answer(self) -> None:
-        # Keys that were typed or pasted just before Enter are still in the field's queue.
-        self._input.call_later(self._answer)
-
-    def _answer(self) -> None:
+    def action_answer(self) -> None:
         answer = self._input.value.strip()
         if self._required and not answer:
             self._input.placeholder = "This cannot be left empty."
-        elif self.is_active:
+        else:
             self.dismiss(answer)
-
-
-class Choose(Dialog[T]):
-    BINDINGS = [
-        Binding("enter", "answer", "choose", priority=True),
-        Binding("j", "move(1)", show=False),
-        Binding("k", "move(-1)", show=False),
-    ]
-
-    def __init__(self, title: str, options: Mapping[str, T], current: T | None = None) -> None:
-        super().__init__(title)
-        self._values = list(options.values())
-        self._list = OptionList(*(Content(visible(label)) for label in options), compact=True)
-        self._list.highlighted = self._values.index(current) if current in self._values else 0
-
-    def fields(self) -> list[Widget]:
-        return [self._list]
-
-    def action_move(self, step: int) -> None:
-        self._list.highlighted = ((self._list.highlighted or 0) + step) % len(self._values)
-
-    def action_answer(self) -> None:
-        self._list.call_later(self._list.action_select)
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._values[event.option_index])
 
 
 class Viewer(ModalScreen[None]):
     """Something long, such as evidence, a report or the help."""
 
-    BINDINGS = [Binding("escape,q,enter,question_mark", "dismiss", "close"), Binding("y", "copy", "copy")]
+    BINDINGS = [
+        Binding("escape,q,enter,question_mark,ctrl+c", "dismiss", "close"),
+        Binding("y", "copy", "copy"),
+    ]
 
     def __init__(self, detail: Detail) -> None:
         super().__init__()
@@ -103,6 +78,9 @@ class Viewer(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         yield self._pane
         yield KeyBar()
+
+    def on_mount(self) -> None:
+        self.set_focus(self._pane)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "copy" or bool(self._pane.detail.copy)

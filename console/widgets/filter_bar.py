@@ -1,16 +1,36 @@
 """The line in which a filter is typed."""
 
+from collections.abc import Callable
+
 from textual.binding import Binding
 from textual.widgets import Input
 
 
 class FilterBar(Input):
-    BINDINGS = [Binding("escape", "cancel", "Clear"), Binding("enter,down,up", "submit", "Keep the filter")]
+    BINDINGS = [
+        Binding("enter,down,up,tab", "keep", "Keep the filter"),
+        Binding("escape", "cancel", "Clear it"),
+    ]
 
-    def __init__(self, hint: str) -> None:
+    def __init__(self, hint: str, changed: Callable[[str], object], closed: Callable[[], object]) -> None:
         super().__init__(placeholder=hint, compact=True, select_on_focus=False, max_length=200)
         self.cursor_blink = False
+        self._when_changed, self._when_closed = changed, closed
 
-    async def action_cancel(self) -> None:
+    def on_input_changed(self) -> None:
+        if self.display:
+            self._when_changed(self.value)
+
+    def on_blur(self) -> None:
+        # The terminal losing focus blurs the field too, and typing goes on afterwards.
+        if self.app.app_focus and self.screen.focused is not self:
+            self.display = False
+
+    def action_keep(self) -> None:
+        self._when_changed(self.value)
+        self._when_closed()
+        self.display = False
+
+    def action_cancel(self) -> None:
         self.value = ""
-        await self.action_submit()
+        self.action_keep()

@@ -22,6 +22,13 @@ def text(*spans: Span) -> Text:
     return Text.assemble(*((visible(words, lines=True), style) for words, style in pairs))
 
 
+def one_line(paragraph: Text) -> RenderableType:
+    grid = Table.grid(expand=True)
+    grid.add_column(no_wrap=True, overflow="ellipsis")
+    grid.add_row(paragraph)
+    return grid
+
+
 def heading(title: str) -> Text:
     return text("\n", (title, "bold primary"))
 
@@ -68,8 +75,9 @@ def content(source: str, syntax: str) -> RenderableType:
     return markdown(source) if syntax == "markdown" else code(source, syntax)
 
 
-def sparkline(values: Sequence[float]) -> str:
-    top = max(values, default=0) or 1
+def sparkline(values: Sequence[float], full: float = 0) -> str:
+    """The tallest bar stands for the largest value, or for `full` if that is more."""
+    top = max([full, *values]) or 1
     return "".join(_BARS[max(value > 0, round(value / top * (len(_BARS) - 1)))] for value in values)
 
 

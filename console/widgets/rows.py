@@ -1,13 +1,12 @@
 """A list in columns, whose selection stays on its row while others come and go."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from rich.align import Align
 from textual import events
 from textual.cache import LRUCache
-from textual.message import Message
 from textual.strip import Strip
 
 from ...core.repo import Repo
@@ -37,12 +36,6 @@ class Row(Generic[T]):
 
 
 class RowList(Pane, Generic[T]):
-    class Moved(Message):
-        """The person moved the selection."""
-
-    class Opened(Message):
-        """The person double-clicked a row."""
-
     def __init__(
         self, title: str, columns: Sequence[Column], *, header: bool = True, id: str = "rows"
     ) -> None:
@@ -52,6 +45,8 @@ class RowList(Pane, Generic[T]):
         self.cursor = 0
         self.marked: set[Hashable] = set()
         self.empty = ""
+        self.when_moved: Callable[[], object] = lambda: None
+        self.when_opened: Callable[[], object] = lambda: None
         self._header = header
         self._widths: list[int] = []
         self._wanted = [len(column.title) * header for column in columns]
@@ -86,13 +81,16 @@ class RowList(Pane, Generic[T]):
         self.scroll_to_line(min(self.cursor, max(self.top, self.cursor - self.page_height + 1)))
         self._measure()
 
+    def in_view(self) -> Sequence[Row[T]]:
+        return self.rows[self.top : self.top + self.page_height]
+
     def redraw(self) -> None:
         self._strips.clear()
         self.place(self.cursor)
 
     def action_move(self, lines: int) -> None:
         self.place(self.cursor + lines)
-        self.post_message(self.Moved())
+        self.when_moved()
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
@@ -103,7 +101,7 @@ class RowList(Pane, Generic[T]):
         ):
             self.action_move(index - self.cursor)
             if event.chain > 1:
-                self.post_message(self.Opened())
+                self.when_opened()
 
     def draw(self, y: int) -> Strip:
         if not self.rows:
@@ -132,9 +130,9 @@ class RowList(Pane, Generic[T]):
 
     def _measure(self) -> None:
         """Columns grow to fit the rows that have been in view, and never shrink back, so that nothing jitters."""
-        for row in self.rows[self.top : self.top + self.page_height]:
+        for row in self.in_view():
             self._wanted = list(map(max, self._wanted, map(layout.width_of, row.cells)))
-        widths = layout.widths(self.columns, self._wanted, self.line_width - 1)
+        widths = layout.widths(self.columns, self._wanted, self.line_width - 2)
         if widths != self._widths:
             self._widths = widths
             self._strips.clear()

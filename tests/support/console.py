@@ -55,7 +55,7 @@ class Console:
         while calm < 2:
             assert time.monotonic() < deadline, f"still busy: {list(self.app.workers)}"
             await self.pilot.pause(0.01)
-            heard = all(at == reader.end(repo.state) for repo, at in self.app.feed.positions().items())
+            heard = all(at == reader.end(repo.state) for repo, at in self.app.heard.items())
             calm = calm + 1 if heard and all(worker.is_finished for worker in self.app.workers) else 0
 
     async def sees(self, text, seconds=20):
