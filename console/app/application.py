@@ -50,17 +50,56 @@ class StewardApp(OrderlyApp):
     ENABLE_COMMAND_PALETTE = False
     NOTIFICATION_TIMEOUT = 4
     BINDINGS = [
-        *(Binding(str(number), f"open('{name}')", f"Go to {name.title()}", show=False, id=f"tab.{name}") for number, name in enumerate(TABS, 1)),
+        *(
+            Binding(str(number), f"open('{name}')", f"Go to {name.title()}", show=False, id=f"tab.{name}")
+            for number, name in enumerate(TABS, 1)
+        ),
         Binding("right_square_bracket", "cycle(1)", "Next tab", show=False, id="app.next-tab"),
         Binding("left_square_bracket", "cycle(-1)", "Previous tab", show=False, id="app.previous-tab"),
         Binding("question_mark,f1", "help", "Help", id="app.help", tooltip="List the keys of this tab."),
-        Binding("ctrl+p,colon", "palette", "Commands", show=False, id="app.palette", tooltip="Find any action by name."),
-        Binding("at", "repository", "Repository", show=False, id="app.repository", tooltip="Show one repository, or all."),
-        Binding("exclamation_mark", "alarms", "Alarms", show=False, id="app.alarms", tooltip="Read what is wrong with the hooks."),
-        Binding("T", "theme", "Theme", show=False, id="app.theme", tooltip="Choose the colours. The choice is remembered."),
-        Binding("ctrl+r", "reload", "Reload", show=False, id="app.reload", tooltip="Read this tab's data again."),
-        Binding("q,ctrl+c,ctrl+q", "quit", "Quit", id="app.quit", tooltip="Calls that are held are denied, and go on waiting."),
-    ]  # fmt: skip
+        Binding(
+            "ctrl+p,colon",
+            "palette",
+            "Commands",
+            show=False,
+            id="app.palette",
+            tooltip="Find any action by name.",
+        ),
+        Binding(
+            "at",
+            "repository",
+            "Repository",
+            show=False,
+            id="app.repository",
+            tooltip="Show one repository, or all.",
+        ),
+        Binding(
+            "exclamation_mark",
+            "alarms",
+            "Alarms",
+            show=False,
+            id="app.alarms",
+            tooltip="Read what is wrong with the hooks.",
+        ),
+        Binding(
+            "T",
+            "theme",
+            "Theme",
+            show=False,
+            id="app.theme",
+            tooltip="Choose the colours. The choice is remembered.",
+        ),
+        Binding(
+            "ctrl+r", "reload", "Reload", show=False, id="app.reload", tooltip="Read this tab's data again."
+        ),
+        Binding(
+            "q,ctrl+c,ctrl+q",
+            "quit",
+            "Quit",
+            id="app.quit",
+            tooltip="Calls that are held are denied, and go on waiting.",
+        ),
+    ]
 
     def __init__(
         self,

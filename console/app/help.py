@@ -58,7 +58,8 @@ def palette(app: "StewardApp") -> Palette[Callable[[], object]]:
                 key = _names(app, binding).split()[0]
                 cells = [binding.description, (key, "bold accent"), (binding.tooltip, "muted")]
                 rows.append(Row(binding.id, cells, partial(run, node, binding)))
-    rows += [Row(name, [f"Theme: {name}", "", ""], partial(app.look.keep, name)) for name in themes.available()]
+    for name in themes.available():
+        rows.append(Row(name, [f"Theme: {name}", "", ""], partial(app.look.keep, name)))
     return Palette(rows)
 
 

@@ -93,7 +93,7 @@ def is_news(record: Record) -> bool:
 def page(search: Search, cursors: Cursors, ends: Cursors | None, limit: int, seconds: float) -> Page:
     """The next matches before `cursors`, or with `ends` those from `cursors` up to there. It stops when time is up."""
     deadline = time.monotonic() + seconds
-    scans = [_scan(search, repo, cursor, ends and ends[repo]) for repo, cursor in cursors.items()]
+    scans = [_scan(search, repo, cursor, ends[repo] if ends else None) for repo, cursor in cursors.items()]
     entries: list[Entry] = []
     cursors = dict(cursors)
     for moment, repo, cursor, entry in heapq.merge(*scans, key=lambda step: step[0], reverse=not ends):

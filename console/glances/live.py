@@ -7,6 +7,7 @@ from itertools import islice
 from ...core import clock, sessions
 from ...core.journal import reader
 from ...core.repo import Repo
+from ...hooks.doctor import pulse
 from ..widgets.parts import count
 from .glance import Figure, Glance
 
@@ -16,14 +17,9 @@ ALERT_SECONDS = 3600
 
 
 def glance(repo: Repo) -> Glance:
-    try:
-        from ...hooks.doctor.pulse import alarms as dead
-    except ImportError:
-        dead = lambda repo: []
-
     newest = list(islice(reader.newest(repo.state), RECORDS_JUDGED))
     decisions = [record for record in newest if record["kind"] == "decision"]
-    alarms = [*dead(repo), *_standing_alert(newest)]
+    alarms = [*pulse.alarms(repo), *_standing_alert(newest)]
     agents = {session.id for session in sessions.live(repo)}
     figures = [Figure(count(len(agents), "agent"))] if agents else []
     judged = sum(record.get("verdict") != "error" for record in decisions)

@@ -23,13 +23,50 @@ _APPROVED = {"once": "Approved once", "session": "Approved for the session", "pa
 
 class AnsweringTab(ListTab[T]):
     BINDINGS = [
-        Change("a", _ANSWERS[0], "Approve once", id="request.approve", tooltip="Let the call through once, keep a breach, or release a run."),
-        Change("s", _ANSWERS[1], "For session", id="request.session", tooltip="Approve it for as long as the agent's session lasts."),
-        Change("p", _ANSWERS[2], "Add path", id="request.path", tooltip="Approve it, and add its files to the write set."),
-        Change("P", _ANSWERS[3], "Add folder", show=False, id="request.folder", tooltip="Approve it, and add a folder to the write set."),
-        Change("r", _ANSWERS[4], "Reject", id="request.reject", tooltip="Refuse it with a note for the agent, or revert a breach."),
-        Change("u", "revoke", "Revoke", id="request.revoke", tooltip="Take back an approval that is still in force."),
-    ]  # fmt: skip
+        Change(
+            "a",
+            _ANSWERS[0],
+            "Approve once",
+            id="request.approve",
+            tooltip="Let the call through once, keep a breach, or release a run.",
+        ),
+        Change(
+            "s",
+            _ANSWERS[1],
+            "For session",
+            id="request.session",
+            tooltip="Approve it for as long as the agent's session lasts.",
+        ),
+        Change(
+            "p",
+            _ANSWERS[2],
+            "Add path",
+            id="request.path",
+            tooltip="Approve it, and add its files to the write set.",
+        ),
+        Change(
+            "P",
+            _ANSWERS[3],
+            "Add folder",
+            show=False,
+            id="request.folder",
+            tooltip="Approve it, and add a folder to the write set.",
+        ),
+        Change(
+            "r",
+            _ANSWERS[4],
+            "Reject",
+            id="request.reject",
+            tooltip="Refuse it with a note for the agent, or revert a breach.",
+        ),
+        Change(
+            "u",
+            "revoke",
+            "Revoke",
+            id="request.revoke",
+            tooltip="Take back an approval that is still in force.",
+        ),
+    ]
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

@@ -29,9 +29,22 @@ class InboxTab(AnsweringTab[Request]):
     ROWLESS = ("history",)
     BINDINGS = [
         Binding("space", "mark", "Mark", id="inbox.mark", tooltip="Mark it, to answer several at once."),
-        Binding("asterisk", "mark_all", "Mark all", show=False, id="inbox.mark-all", tooltip="Mark every row that the filter shows."),
-        Binding("h", "history", "History", id="inbox.history", tooltip="Switch between what waits and past answers."),
-    ]  # fmt: skip
+        Binding(
+            "asterisk",
+            "mark_all",
+            "Mark all",
+            show=False,
+            id="inbox.mark-all",
+            tooltip="Mark every row that the filter shows.",
+        ),
+        Binding(
+            "h",
+            "history",
+            "History",
+            id="inbox.history",
+            tooltip="Switch between what waits and past answers.",
+        ),
+    ]
 
     past = False
 

@@ -68,11 +68,31 @@ class LiveTab(AnsweringTab[Line]):
     FILTER_HINT = "search all history: words, !word, agent: rule: verdict: tool: kind: time:"
     ROWLESS = ("pause", "blocked")
     BINDINGS = [
-        Binding("f,space", "pause", "Follow/pause", id="live.pause", tooltip="Scrolling up pauses too, and End follows."),
-        Binding("b", "blocked", "Blocked", id="live.blocked", tooltip="Show only denied calls, or all again."),
-        Binding("o", "only_session", "This session", id="live.session", tooltip="Show only the selected session, or all again."),
-        Binding("c", "in_context", "In context", id="live.context", tooltip="Clear the filter and stay on this row."),
-    ]  # fmt: skip
+        Binding(
+            "f,space",
+            "pause",
+            "Follow/pause",
+            id="live.pause",
+            tooltip="Scrolling up pauses too, and End follows.",
+        ),
+        Binding(
+            "b", "blocked", "Blocked", id="live.blocked", tooltip="Show only denied calls, or all again."
+        ),
+        Binding(
+            "o",
+            "only_session",
+            "This session",
+            id="live.session",
+            tooltip="Show only the selected session, or all again.",
+        ),
+        Binding(
+            "c",
+            "in_context",
+            "In context",
+            id="live.context",
+            tooltip="Clear the filter and stay on this row.",
+        ),
+    ]
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

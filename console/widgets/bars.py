@@ -99,9 +99,16 @@ class TabBar(Bar):
             badge = f"{gap}●{min(waiting, 99)}" if waiting else ""
             before = "" if padded and not gap else " "
             if padded := name == self.app.tab_name:
-                spans: list[Span] = [(f" {number}{after_number}{name.title()}{badge} ", "bold reverse primary")]
+                spans: list[Span] = [
+                    (f" {number}{after_number}{name.title()}{badge} ", "bold reverse primary")
+                ]
             else:
-                spans = [(f"{before}{number}{after_number}", "muted"), name.title()[:letters], (badge, "bold warning"), gap]
+                spans = [
+                    (f"{before}{number}{after_number}", "muted"),
+                    name.title()[:letters],
+                    (badge, "bold warning"),
+                    gap,
+                ]
             items.append((spans, str(number)))
         return items
 

@@ -48,7 +48,7 @@ class RowList(Pane, Generic[T]):
         self.when_moved: Callable[[], object] = lambda: None
         self.when_opened: Callable[[], object] = lambda: None
         self._header = header
-        self._widths: list[int] = []
+        self._widths = [0] * len(columns)
         self._wanted = [len(column.title) * header for column in columns]
         self._strips: LRUCache[Hashable, Strip] = LRUCache(256)
 
