@@ -1,5 +1,6 @@
 """Brace expansion: `a.{py,md}` and `{1..3}`."""
 
+import itertools
 import re
 
 from .syntax.nodes import Part, Quoted
@@ -48,7 +49,7 @@ def _first_group(atoms: list[Part]) -> tuple[int, int, list[list[Part]]] | None:
         return None
     if len(best) == 2:
         return best[0], best[1], [[item] for item in _range(str(atoms[best[0] + 1]))]
-    return best[0], best[-1], [atoms[left + 1 : right] for left, right in zip(best, best[1:], strict=False)]
+    return best[0], best[-1], [atoms[left + 1 : right] for left, right in itertools.pairwise(best)]
 
 
 def _range(text: str) -> list[str]:

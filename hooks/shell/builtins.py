@@ -148,7 +148,7 @@ def _read(shell: Shell, args: list[str]) -> Status:
         shell.set(options["-a"][0], {str(at): value for at, value in enumerate(values)})
     for at, name in enumerate(targets or ["REPLY"]):
         shell.set(name, values[at] if at < len(values) else UNKNOWN * (UNKNOWN in line))
-    return OK if end >= 0 else MAYBE if UNKNOWN in line or text == UNKNOWN and start == 0 else FAILED
+    return OK if end >= 0 else MAYBE if UNKNOWN in line or (text == UNKNOWN and start == 0) else FAILED
 
 
 def _mapfile(shell: Shell, args: list[str]) -> Status:

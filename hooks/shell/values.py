@@ -64,7 +64,7 @@ def join_lines(lines: list[str], end: str = "\n") -> str:
 
 def summary(paths: Sequence[str]) -> str:
     """One value that stands for all of these: the folder that they share, and an unknown rest."""
-    shared = os.path.commonprefix(paths)
+    shared = os.path.commonprefix(paths)  # noqa: RUF071 (cut back to a slash below)
     return shared[: shared.rfind("/") + 1] + UNKNOWN
 
 

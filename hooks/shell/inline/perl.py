@@ -59,7 +59,8 @@ _CALLS = {
     "File.read File.readlines": _each(lambda use, path: use.shell.read(path, use.name), last=1),
     "FileUtils.touch": _each(lambda use, path: use.shell.write(path, use.name)),
     "symlink link File.symlink": _each(lambda use, path: use.shell.write(path, use.name, follow=False), 1, 2),
-    "unlink rmdir rmtree remove_tree File.delete File.unlink FileUtils.rm FileUtils.rm_f FileUtils.rm_r FileUtils.rm_rf": _each(
+    "unlink rmdir rmtree remove_tree File.delete File.unlink "
+    "FileUtils.rm FileUtils.rm_f FileUtils.rm_r FileUtils.rm_rf": _each(
         lambda use, path: use.shell.remove(path, use.name, tree=True)
     ),
     "mkdir make_path mkpath Dir.mkdir FileUtils.mkdir_p": _each(

@@ -12,8 +12,8 @@ from .git_index import ask, asking, root_of
 from .model import Handler, Nature, Output, Program, Use, program
 from .roles import fill, remove_tree, write
 
-GLOBAL_VALUES = "-c --git-dir --namespace --config-env --exec-path"
-COMMIT_VALUES = "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer --cleanup"
+_GLOBAL_VALUES = "-c --git-dir --namespace --config-env --exec-path"
+_COMMIT_VALUES = "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer --cleanup"
 
 # A listing is put to git only when every option in it is one of these, which can only choose or format names.
 _LISTING_OPTIONS = re.compile(
@@ -149,7 +149,11 @@ _SUBCOMMANDS = {
     "add stage": program(nature="acts", dry="-n --dry-run", handler=git_index.add, output=""),
     # Commits, pushes and changes of branch run the repository's hooks, which may change files.
     "commit": program(
-        valued=COMMIT_VALUES, attached="-S -u", nature="opaque", dry="--dry-run", handler=git_index.commit
+        valued=_COMMIT_VALUES, attached="-S -u", nature="opaque", dry="--dry-run", handler=git_index.commit
+    ),
+    "push": program(valued="-o --push-option --repo --receive-pack", nature="opaque"),
+    "merge pull rebase cherry-pick": program(
+        valued="-m --message -F -s -X --onto -x --exec", nature="opaque"
     ),
     "checkout": _changing(git_worktree.checkout, "-b -B --orphan", nature="opaque"),
     "switch": _changing(git_worktree.switch, "-c -C", nature="opaque"),
@@ -190,6 +194,5 @@ _SUBCOMMANDS = {
     ),
 }
 
-TABLE: dict[str, Program] = {
-    "git": program(valued=GLOBAL_VALUES, nature="opaque", enters="-C --work-tree", subcommands=_SUBCOMMANDS),
-}
+GIT = program(valued=_GLOBAL_VALUES, nature="opaque", enters="-C --work-tree", subcommands=_SUBCOMMANDS)
+TABLE: dict[str, Program] = {"git": GIT}

@@ -46,9 +46,10 @@ def _parse(use: Use, script: str) -> list[Command]:
                 part.replace("\\" + parts[1], parts[1]) for part in parts.group(2, 3)
             )
             command.flags, at = parts[4], parts.end()
-        elif rest := (_TO_LINE_END if command.verb in "aicwWrRe#" else _LABEL).match(script, at):
-            if command.verb not in "{}":
-                command.argument, at = rest[rest.lastindex or 0], rest.end()
+        elif command.verb not in "{}":
+            rest = (_TO_LINE_END if command.verb in "aicwWrRe#" else _LABEL).match(script, at)
+            assert rest
+            command.argument, at = rest[rest.lastindex or 0], rest.end()
     return commands
 
 
