@@ -26,6 +26,8 @@ def glance(repo: Repo) -> Glance:
     share = f" {100 * judged // len(decisions)}%" if decisions else ""
     if alarms:
         figures.append(Figure(f"hooks ✗{share * (judged < len(decisions))}", "bold error"))
+    elif not decisions and not pulse.is_installed(repo):
+        figures.append(Figure("no hooks: run steward init", "warning"))
     elif judged < len(decisions):
         figures.append(Figure(f"hooks !{share}", "warning"))
     else:
