@@ -22,6 +22,8 @@ SUFFIXES = (".md", ".markdown")
 _OPENING = re.compile(r"\s*?^(---|\+\+\+)[ \t]*\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|\Z)", re.M)
 _FIRST_BLOCK = re.compile(r"^(?:#|```|~~~)", re.M)
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_UNSEEN = re.compile(r"<!--[^<>]*-->|\]\([^()\s]*\)")
 
 
 class Problem(NamedTuple):
@@ -33,6 +35,7 @@ class Entry:
     """Making one only finds where the front matter ends. Everything else is worked out when first asked for."""
 
     def __init__(self, name: str, text: str, unreadable: Problem | None = None) -> None:
+        self.data = b""  # the file as it is saved, if it came from one
         self.name = name  # its path from the knowledge folder, with forward slashes
         self.text = text
         self._problem = unreadable
@@ -100,6 +103,17 @@ class Entry:
         return " ".join(title.split()) or Path(self.name).stem
 
     @cached_property
+    def aliases(self) -> list[str]:
+        """Its other names, a term's `cn` and `en` among them."""
+        names = (" ".join(name.split()) for key in ("aliases", "cn", "en") for name in self.items(key))
+        return [name for name in dict.fromkeys(names) if name != self.title]
+
+    @property
+    def prose(self) -> str:
+        """The body without comments and link addresses, line for line."""
+        return _UNSEEN.sub(lambda found: "]" * (found[0][0] == "]") + "\n" * found[0].count("\n"), self.body)
+
+    @cached_property
     def level(self) -> int:
         """An index into LEVELS. A page that is unclear about it gets the highest that it could mean."""
         if self._unreadable:
@@ -131,9 +145,11 @@ class Entry:
 
 def parse(name: str, data: bytes) -> Entry:
     try:
-        return Entry(name, files.decode(data, name))
+        page = Entry(name, files.decode(data, name))
     except StewardError:
-        return Entry(name, "", Problem(1, "the encoding is not UTF-8. Save it as UTF-8."))
+        page = Entry(name, "", Problem(1, "the encoding is not UTF-8. Save it as UTF-8."))
+    page.data = data
+    return page
 
 
 def read(folder: Path | str, name: str) -> Entry:
@@ -147,7 +163,12 @@ def read(folder: Path | str, name: str) -> Entry:
 
 def is_page(name: str) -> bool:
     """Whether a path from the knowledge folder is one that `names` would list."""
-    return name.lower().endswith(SUFFIXES) and "/." not in f"/{name}"
+    return name.lower().endswith(SUFFIXES) and "/." not in f"/{name}" and not _UNDECODED.search(name)
+
+
+def is_page_file(path: str) -> bool:
+    """A link is a page only if it leads to one: a hub must not be able to serve up a reader's `.env`."""
+    return os.path.isfile(path) and (not os.path.islink(path) or os.path.realpath(path).lower().endswith(SUFFIXES))
 
 
 def walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -160,7 +181,7 @@ def walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntr
     for item in found:
         if item.is_dir(follow_symlinks=False):
             yield from walk(item.path, f"{prefix}{item.name}/")
-        elif item.name.lower().endswith(SUFFIXES):
+        elif is_page(prefix + item.name) and (not item.is_symlink() or is_page_file(item.path)):
             yield prefix + item.name, item
 
 

@@ -1,0 +1,76 @@
+"""Questions for an index: which pages a text names, which match a query best, and which are linked."""
+
+import json
+from collections.abc import Sequence
+from itertools import pairwise
+
+from . import words
+from .index import Index, Page
+
+# A pasted log or file is a prompt too. Past this, more words add only time.
+MOST_CHARACTERS = 20_000
+MOST_TERMS = 48
+_COLUMN_WEIGHTS = "6.0, 2.0, 1.0"  # names, headings, body
+_CANDIDATES = 30
+_RETIRED = ("superseded", "deprecated", "archived", "rejected")
+
+
+def named(index: Index, text: str, limit: int = 20) -> list[tuple[Page, str]]:
+    """The pages whose title or alias stands whole in `text`, each with that name's units; longest first."""
+    units = words.units(text[:MOST_CHARACTERS])
+    heads = json.dumps([*{*units, *map(" ".join, pairwise(units))}])
+    query = """SELECT page, phrase, max(length(phrase)) AS size FROM names
+        WHERE head IN (SELECT value FROM json_each(?)) AND instr(?, ' ' || phrase || ' ')
+        GROUP BY page ORDER BY size DESC, page LIMIT ?"""
+    phrases = {key: phrase for key, phrase, _ in index.db.execute(query, (heads, f" {' '.join(units)} ", limit))}
+    return [(page, phrases[page.key]) for page in index.by_keys(list(phrases))]
+
+
+def query_terms(index: Index, query: str) -> list[str]:
+    """The query's own terms, and those of the other names of what it names: 退款 also looks for refund."""
+    own = words.terms(query[:MOST_CHARACTERS])[:MOST_TERMS]
+    defined = [page for page, _ in named(index, query) if page.aliases][:4]
+    others = [term for page in defined for term in words.terms(f"{page.title}\n{page.aliases}")]
+    return list(dict.fromkeys([*own, *others[:MOST_TERMS]]))
+
+
+def best(index: Index, query: str, terms: list[str], limit: int, kind: str | None = None) -> list[Page]:
+    """By BM25. A page that the query names rises, and one that is no longer in force falls."""
+    phrases = [" ".join(words.pairs(run)) for run in words.runs(query)[:8] if len(run) <= 8]
+    wanted = max(_CANDIDATES, limit)
+    scores = _scores(index, [*map(expression, terms), *(f'"{each}"' for each in phrases)], wanted, kind)
+    scores = scores or _scores(index, [f'"{term}"*' for term in terms if len(term) > 2], wanted, kind)
+    top = max(scores.values(), default=1)
+    length = len(" ".join(words.units(query[:MOST_CHARACTERS])))
+    for page, phrase in named(index, query):
+        if kind in (None, page.kind):
+            scores[page.key] = scores.get(page.key, 0) + top * (len(phrase) / length) ** 2
+    pages = index.by_keys(list(scores))
+    weights = {page: scores[page.key] * (0.6 if page.status.lower() in _RETIRED else 1) for page in pages}
+    return sorted(pages, key=lambda page: (-weights[page], page.id))[:limit]
+
+
+def linked(index: Index, pages: Sequence[Page]) -> list[Page]:
+    """The pages that these point at, and that point at these, by `related` or by a link."""
+    found: list[Page] = []
+    for page in pages:
+        outgoing = """key IN (
+            SELECT key FROM links JOIN pages ON id = target COLLATE NOCASE WHERE page = ?1
+            UNION SELECT key FROM links JOIN pages ON source = ?2 AND name IN (target, target || '.md') WHERE page = ?1
+            UNION SELECT page FROM links WHERE target IN (?3, ?4, ?5)) ORDER BY id"""
+        found += index.pages(outgoing, page.key, page.source, page.id, page.name, page.title)
+    return [page for page in dict.fromkeys(found) if page not in pages]
+
+
+def expression(term: str) -> str:
+    """A term as FTS5 syntax. Terms hold only letters and digits, so quotes make them inert."""
+    return f'"{term}"*' if len(term) == 1 and words.is_unspaced(term) else f'"{term}"'
+
+
+def _scores(index: Index, expressions: list[str], limit: int, kind: str | None) -> dict[int, float]:
+    if not expressions:
+        return {}
+    of_kind = "AND (SELECT kind FROM pages WHERE key = texts.rowid) = ?3" if kind else "AND ?3 IS NULL"
+    query = f"""SELECT rowid, -bm25(texts, {_COLUMN_WEIGHTS}) AS score FROM texts
+        WHERE texts MATCH ?1 {of_kind} ORDER BY score DESC LIMIT ?2"""
+    return dict(index.db.execute(query, (" OR ".join(expressions), limit, kind)))

@@ -1,0 +1,190 @@
+"""Searching and reading entries. Each retrieval is journalled under a trace id."""
+
+import contextlib
+import os
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from .. import context, files, git
+from ..errors import StewardError, UsageError
+from ..journal.writer import record
+from ..repo import Repo
+from . import excerpts, levels, ranking, revisions, routing_map, shelves, words
+from .entry import Entry
+from .index import Index, Page, Progress, consult
+from .shelves import Shelf
+
+Via = Literal["cli", "mcp", "read"]
+DEFAULT_LIMIT = 10
+
+
+class Hit(Struct):
+    id: str
+    title: str
+    path: str  # from the root of the repository that `source` names
+    excerpt: str
+    kind: str
+    classification: str
+    status: str
+    source: str
+    lines: tuple[int, int]
+    citation: str
+    trace_id: str
+
+
+class Fetched(Struct):
+    id: str
+    title: str
+    path: str
+    kind: str
+    classification: str
+    status: str
+    source: str
+    revision: str
+    citation: str
+    trace_id: str
+    content: str
+
+
+def search(
+    repo: Repo,
+    query: str,
+    *,
+    via: Via = "cli",
+    limit: int = DEFAULT_LIMIT,
+    kind: str | None = None,
+    progress: Progress | None = None,
+) -> list[Hit]:
+    if not query.strip():
+        raise UsageError("The query is empty.", "Give a few words to look for.")
+    trace = new_trace()
+
+    def find(index: Index) -> list[Hit]:
+        index.read_texts(progress)
+        terms = ranking.query_terms(index, query)
+        return hits(index, ranking.best(index, query, terms, limit, kind), terms, trace)
+
+    found = consult(repo, find)
+    journal(repo, trace, via, "search", query, [chunk(hit.id, hit.path, hit.lines) for hit in found])
+    return found
+
+
+def get(repo: Repo, name: str, *, via: Via = "cli") -> Fetched:
+    shelf, page = locate(repo, name)
+    path, trace = shelf.path_of(page.name), new_trace()
+    revision = revisions.of(shelf.folder / page.name, page.data)
+    journal(repo, trace, via, "get", name, [whole(path, page)])
+    facts = (page.kind, page.classification, page.field("status"), shelf.source)
+    return Fetched(page.id, page.title, path, *facts, revision, _citation(shelf, page), trace, page.text)
+
+
+def locate(repo: Repo, name: str) -> tuple[Shelf, Entry]:
+    """The entry with this id, path or title. One above the clearance is missing, in the very same words."""
+    return consult(repo, lambda index: _locate(index, name))
+
+
+def lookup(index: Index, name: str) -> Page | None:
+    """By id, else by path. The repository's own entry comes before the hub's."""
+    name = name.strip().encode(errors="replace").decode()
+    found = index.pages("id = ?1 COLLATE NOCASE ORDER BY id != ?1, source DESC, name", name)
+    for shelf in index.shelves.values():
+        path = name.removeprefix("./").removeprefix("hub:").removeprefix(f"{shelf.prefix}/")
+        found = found or index.pages("source = ?1 AND name IN (?2, ?2 || '.md')", shelf.source, path)
+    return found[0] if found else None
+
+
+def hits(index: Index, pages: Sequence[Page], terms: list[str], trace: str) -> list[Hit]:
+    found: list[Hit] = []
+    for listed in pages:
+        if page := index.open(listed):
+            shelf = index.shelves[listed.source]
+            text, first, last = excerpts.best(page, terms)
+            citation = f"{_citation(shelf, page)}:{first}" + f"-{last}" * (last > first)
+            facts = (page.kind, page.classification, listed.status, shelf.source, (first, last))
+            found.append(Hit(page.id, page.title, shelf.path_of(page.name), text, *facts, citation, trace))
+    return found
+
+
+def new_trace() -> str:
+    return os.urandom(8).hex()
+
+
+def chunk(entry_id: str, path: str, lines: tuple[int, int]) -> dict[str, object]:
+    """Where a returned passage is. The journal holds no entry's text."""
+    return {"id": entry_id, "path": path, "lines": lines}
+
+
+def whole(path: str, page: Entry) -> dict[str, object]:
+    return chunk(page.id, path, (1, page.text.rstrip("\n").count("\n") + 1))
+
+
+def journal(
+    repo: Repo, trace: str, via: Via, action: str, query: str, chunks: list[dict[str, object]], **who: str
+) -> None:
+    found = context.find(repo)
+    record(
+        repo,
+        "retrieval",
+        trace_id=trace,
+        via=via,
+        action=action,
+        query=query.encode(errors="replace").decode(),
+        hits=len(chunks),
+        chunks=chunks,
+        agent=(found and found.agent_id) or repo.root.name,
+        worktree=str(repo.root),
+        clearance=levels.LEVELS[shelves.clearance(repo)],
+        **who,
+    )
+
+
+def mend_maps(repo: Repo, *, tracked_too: bool = False) -> list[str]:
+    """Write each missing or stale routing map of the repository. Returns the stale ones that git tracks.
+
+    A map that git does not track is kept out of its sight, so that mending never shows as anybody's change.
+    """
+    left: list[str] = []
+    for shelf, text in consult(repo, _maps):
+        path = shelf.path_of(routing_map.FILE_NAME)
+        if routing_map.holds(shelf.folder, text):
+            continue
+        tracked = bool(git.ask(repo.root, "ls-files", "--", path))
+        if tracked and not tracked_too and (repo.root / path).exists():
+            left.append(path)
+            continue
+        with contextlib.suppress(OSError):  # a read-only worktree has no use for it
+            if not tracked:
+                context.exclude_from_git(repo, f"/{path}")
+            files.write_atomic(repo.root / path, text)
+    return left
+
+
+def _maps(index: Index) -> list[tuple[Shelf, str]]:
+    query = "SELECT route FROM pages WHERE source = ? ORDER BY name"
+    return [
+        (shelf, routing_map.joined(route for (route,) in index.db.execute(query, (shelf.source,))))
+        for shelf in index.shelves.values()
+        if shelf.is_own and shelf.folder.is_dir()
+    ]
+
+
+def _locate(index: Index, name: str) -> tuple[Shelf, Entry]:
+    listed = lookup(index, name)
+    alike = [] if listed else ranking.named(index, name)
+    exact = [page for page, phrase in alike if phrase == " ".join(words.units(name))]
+    listed = listed or (exact[0] if len(exact) == 1 else None)
+    if listed and (page := index.open(listed)):
+        return index.shelves[listed.source], page
+    from rapidfuzz import fuzz, process
+
+    ids = [entry_id for (entry_id,) in index.db.execute("SELECT id FROM pages WHERE id IS NOT NULL")]
+    near = process.extract(name[:200], ids, scorer=fuzz.ratio, limit=3, score_cutoff=75)
+    close = [page.id for page in exact[:3]] or [found[0] for found in near]
+    hint = f"Did you mean {' or '.join(close)}?" if close else "Search for it to learn its id."
+    raise StewardError(f"There is no entry {name[:200]!r} within your clearance.", hint)
+
+
+def _citation(shelf: Shelf, page: Entry) -> str:
+    return ("" if shelf.is_own else "hub:") + shelf.path_of(page.name)
