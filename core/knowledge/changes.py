@@ -60,7 +60,9 @@ class Changes:
         watch = _libc().inotify_add_watch(self._fd, os.fsencode(folder), _EVENTS)
         self._prefixes[watch] = prefix
         with os.scandir(folder) as listing:
-            special = [item for item in listing if not item.is_file(follow_symlinks=False) and item.name[0] != "."]
+            special = [
+                item for item in listing if not item.is_file(follow_symlinks=False) and item.name[0] != "."
+            ]
         # What a link leads to changes with no event here.
         self._links.update(prefix + item.name for item in special if item.is_symlink())
         folders = (item for item in special if item.is_dir(follow_symlinks=False))
@@ -81,7 +83,9 @@ class Changes:
                 if mask & (_OVERFLOW | _WATCH_GONE | _IS_FOLDER):
                     whole = True
                 elif watch in self._prefixes:
-                    names.add(self._prefixes[watch] + os.fsdecode(data[offset - length : offset].rstrip(b"\0")))
+                    names.add(
+                        self._prefixes[watch] + os.fsdecode(data[offset - length : offset].rstrip(b"\0"))
+                    )
         self._links.update(name for name in names if os.path.islink(f"{self._folder}/{name}"))
         return None if whole else names
 

@@ -1,11 +1,13 @@
 """An entry: one Markdown page of a repository's docs/knowledge/ or of the hub's wiki/."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import unquote
 
 from .. import files, yamlio
 from ..errors import StewardError
@@ -136,6 +138,13 @@ class Entry:
         """Whether a report or a generated file may show its title or text."""
         return self.level <= levels.INTERNAL
 
+    def linked_name(self, target: str) -> str | None:
+        """The name of the page that a Markdown link here leads to, if it leads to one."""
+        path = unquote(target.partition("#")[0])
+        if "://" in path or not path.lower().endswith(SUFFIXES):
+            return None
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self.name), path))
+
     @cached_property
     def outline(self) -> "Outline":
         from . import markdown
@@ -168,7 +177,9 @@ def is_page(name: str) -> bool:
 
 def is_page_file(path: str) -> bool:
     """A link is a page only if it leads to one: a hub must not be able to serve up a reader's `.env`."""
-    return os.path.isfile(path) and (not os.path.islink(path) or os.path.realpath(path).lower().endswith(SUFFIXES))
+    return os.path.isfile(path) and (
+        not os.path.islink(path) or os.path.realpath(path).lower().endswith(SUFFIXES)
+    )
 
 
 def walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:

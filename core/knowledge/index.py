@@ -6,7 +6,6 @@ It has two stages. The catalogue (front matter) is all that the hooks need. The 
 import hashlib
 import json
 import os
-import posixpath
 import re
 import sqlite3
 import threading
@@ -14,7 +13,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import unquote
 
 from .. import files
 from ..errors import StewardError
@@ -71,7 +69,9 @@ class Index:
         return [Page(*row) for row in self.db.execute(query, values)]
 
     def by_keys(self, keys: Sequence[int]) -> list[Page]:
-        found = {page.key: page for page in self.pages("key IN (SELECT value FROM json_each(?))", json.dumps(keys))}
+        found = {
+            page.key: page for page in self.pages("key IN (SELECT value FROM json_each(?))", json.dumps(keys))
+        }
         return [found[key] for key in keys if key in found]
 
     def count(self) -> int:
@@ -118,7 +118,9 @@ class Index:
 
     def _compared(self, shelf: Shelf) -> list[str]:
         known = self._stamps(shelf.source)
-        differing = [name for name, item in entry.walk(shelf.folder) if known.pop(name, None) != _stamp(item.path)]
+        differing = [
+            name for name, item in entry.walk(shelf.folder) if known.pop(name, None) != _stamp(item.path)
+        ]
         return [*differing, *known]
 
     def _catalogue(self, shelf: Shelf, names: list[str]) -> None:
@@ -149,7 +151,9 @@ class Index:
             db.execute(add, (*known, None, None, None, None, None, 0))
             return
         aliases = "\n".join(page.aliases)
-        key = db.execute(add, (*known, page.id, page.title, page.kind, page.field("status"), aliases, 1)).lastrowid
+        key = db.execute(
+            add, (*known, page.id, page.title, page.kind, page.field("status"), aliases, 1)
+        ).lastrowid
         db.execute("INSERT INTO titles (rowid, names) VALUES (?, ?)", (key, _names_column(page)))
         db.executemany("INSERT INTO names VALUES (?, ?, ?)", [(*each, key) for each in _phrases(page)])
 
@@ -159,7 +163,12 @@ class Index:
             return None  # it changed a moment ago, and the next refresh will see that
         headings = "\n".join(heading.text for heading in page.outline.headings if heading.text != page.title)
         body = "\n".join([page.prose, page.id, *page.items("sources"), page.field("scope")])
-        return key, digest, (_names_column(page), words.indexed(headings), words.indexed(body)), _targets(page)
+        return (
+            key,
+            digest,
+            (_names_column(page), words.indexed(headings), words.indexed(body)),
+            _targets(page),
+        )
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -246,9 +255,7 @@ def _targets(page: Entry) -> set[str]:
     """The ids, and the paths from the folder, that a page points at."""
     found = {target for key in _LINK_KEYS for target in page.items(key)}
     for link in page.outline.links:
-        target = unquote(link.target.partition("#")[0])
-        if link.kind == "wiki":
-            found.add(target)
-        elif entry.is_page(posixpath.basename(target)) and "://" not in target:
-            found.add(posixpath.normpath(posixpath.join(posixpath.dirname(page.name), target)))
-    return found
+        found.add(
+            link.target.partition("#")[0] if link.kind == "wiki" else page.linked_name(link.target) or ""
+        )
+    return found - {""}

@@ -22,7 +22,9 @@ def named(index: Index, text: str, limit: int = 20) -> list[tuple[Page, str]]:
     query = """SELECT page, phrase, max(length(phrase)) AS size FROM names
         WHERE head IN (SELECT value FROM json_each(?)) AND instr(?, ' ' || phrase || ' ')
         GROUP BY page ORDER BY size DESC, page LIMIT ?"""
-    phrases = {key: phrase for key, phrase, _ in index.db.execute(query, (heads, f" {' '.join(units)} ", limit))}
+    phrases = {
+        key: phrase for key, phrase, _ in index.db.execute(query, (heads, f" {' '.join(units)} ", limit))
+    }
     return [(page, phrases[page.key]) for page in index.by_keys(list(phrases))]
 
 

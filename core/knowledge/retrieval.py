@@ -11,7 +11,7 @@ from .. import context, files, git
 from ..errors import StewardError, UsageError
 from ..journal.writer import record
 from ..repo import Repo
-from . import excerpts, levels, ranking, revisions, routing_map, shelves, words
+from . import excerpts, levels, ranking, revisions, routing_map, shelves, withholding, words
 from .entry import Entry
 from .index import Index, Page, Progress, consult
 from .shelves import Shelf
@@ -32,6 +32,10 @@ class Hit(Struct):
     lines: tuple[int, int]
     citation: str
     trace_id: str
+
+    def chunk(self) -> dict[str, object]:
+        """Where the passage is. The journal holds no entry's text."""
+        return {"id": self.id, "path": self.path, "lines": self.lines}
 
 
 class Fetched(Struct):
@@ -55,11 +59,12 @@ def search(
     via: Via = "cli",
     limit: int = DEFAULT_LIMIT,
     kind: str | None = None,
+    trace: str = "",
     progress: Progress | None = None,
 ) -> list[Hit]:
     if not query.strip():
         raise UsageError("The query is empty.", "Give a few words to look for.")
-    trace = new_trace()
+    trace = trace or new_trace()
 
     def find(index: Index) -> list[Hit]:
         index.read_texts(progress)
@@ -67,7 +72,7 @@ def search(
         return hits(index, ranking.best(index, query, terms, limit, kind), terms, trace)
 
     found = consult(repo, find)
-    journal(repo, trace, via, "search", query, [chunk(hit.id, hit.path, hit.lines) for hit in found])
+    journal(repo, trace, via, "search", query, [hit.chunk() for hit in found])
     return found
 
 
@@ -75,6 +80,8 @@ def get(repo: Repo, name: str, *, via: Via = "cli") -> Fetched:
     shelf, page = locate(repo, name)
     path, trace = shelf.path_of(page.name), new_trace()
     revision = revisions.of(shelf.folder / page.name, page.data)
+    if not shelf.is_own:  # an entry of our own may be written back, so it must be whole
+        page = consult(repo, lambda index: withholding.applied(index, shelf.source, page))
     journal(repo, trace, via, "get", name, [whole(path, page)])
     facts = (page.kind, page.classification, page.field("status"), shelf.source)
     return Fetched(page.id, page.title, path, *facts, revision, _citation(shelf, page), trace, page.text)
@@ -100,7 +107,7 @@ def hits(index: Index, pages: Sequence[Page], terms: list[str], trace: str) -> l
     for listed in pages:
         if page := index.open(listed):
             shelf = index.shelves[listed.source]
-            text, first, last = excerpts.best(page, terms)
+            text, first, last = excerpts.best(withholding.applied(index, listed.source, page), terms)
             citation = f"{_citation(shelf, page)}:{first}" + f"-{last}" * (last > first)
             facts = (page.kind, page.classification, listed.status, shelf.source, (first, last))
             found.append(Hit(page.id, page.title, shelf.path_of(page.name), text, *facts, citation, trace))
@@ -111,54 +118,36 @@ def new_trace() -> str:
     return os.urandom(8).hex()
 
 
-def chunk(entry_id: str, path: str, lines: tuple[int, int]) -> dict[str, object]:
-    """Where a returned passage is. The journal holds no entry's text."""
-    return {"id": entry_id, "path": path, "lines": lines}
-
-
 def whole(path: str, page: Entry) -> dict[str, object]:
-    return chunk(page.id, path, (1, page.text.rstrip("\n").count("\n") + 1))
+    return {"id": page.id, "path": path, "lines": (1, page.text.rstrip("\n").count("\n") + 1)}
 
 
 def journal(
     repo: Repo, trace: str, via: Via, action: str, query: str, chunks: list[dict[str, object]], **who: str
 ) -> None:
-    found = context.find(repo)
+    who = who or {"agent": shelves.agent(repo), "clearance": levels.LEVELS[shelves.clearance(repo)]}
+    asked = {"via": via, "action": action, "query": query.encode(errors="replace").decode()}
     record(
-        repo,
-        "retrieval",
-        trace_id=trace,
-        via=via,
-        action=action,
-        query=query.encode(errors="replace").decode(),
-        hits=len(chunks),
-        chunks=chunks,
-        agent=(found and found.agent_id) or repo.root.name,
-        worktree=str(repo.root),
-        clearance=levels.LEVELS[shelves.clearance(repo)],
-        **who,
+        repo, "retrieval", trace_id=trace, **asked, hits=len(chunks), chunks=chunks, worktree=repo.root, **who
     )
 
 
-def mend_maps(repo: Repo, *, tracked_too: bool = False) -> list[str]:
-    """Write each missing or stale routing map of the repository. Returns the stale ones that git tracks.
+def mend_maps(repo: Repo, *, tracked_too: bool = False) -> None:
+    """Write each missing or stale routing map of the repository. One that git tracks is left to its authors.
 
     A map that git does not track is kept out of its sight, so that mending never shows as anybody's change.
     """
-    left: list[str] = []
     for shelf, text in consult(repo, _maps):
         path = shelf.path_of(routing_map.FILE_NAME)
         if routing_map.holds(shelf.folder, text):
             continue
         tracked = bool(git.ask(repo.root, "ls-files", "--", path))
         if tracked and not tracked_too and (repo.root / path).exists():
-            left.append(path)
             continue
         with contextlib.suppress(OSError):  # a read-only worktree has no use for it
             if not tracked:
                 context.exclude_from_git(repo, f"/{path}")
             files.write_atomic(repo.root / path, text)
-    return left
 
 
 def _maps(index: Index) -> list[tuple[Shelf, str]]:

@@ -7,6 +7,8 @@ from pathlib import Path
 from .. import config, git
 from ..errors import RevisionConflict, StewardError
 from ..repo import Repo
+from .entry import KNOWLEDGE_FOLDER
+from .hub import layout
 
 FETCH_SECONDS = 10
 _REREAD = "Read the entry again, and make your change to that text."
@@ -15,6 +17,13 @@ _REREAD = "Read the entry again, and make your change to that text."
 def of(path: Path, data: bytes) -> str:
     """The hash that git gives this content at this path, with its line-ending rules and hash function."""
     return git.run(path.parent, "hash-object", "--stdin", f"--path={path.name}", stdin=data)
+
+
+def of_knowledge(repo: Repo) -> str | None:
+    """What the knowledge base stands at: the hub's commit, else the last commit to the repository's own entries."""
+    if (wiki := layout.wiki(repo)) and (head := git.commit_of(wiki, "HEAD")):
+        return head
+    return git.ask(repo.root, "log", "-1", "--format=%H", "--", KNOWLEDGE_FOLDER) or None
 
 
 def digest(data: bytes) -> str:

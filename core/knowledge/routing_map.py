@@ -40,6 +40,11 @@ def render(pages: Iterable[Entry]) -> str:
     return joined(map(route, sorted(pages, key=lambda page: page.name)))
 
 
+def lists(text: str, name: str) -> bool:
+    """Whether a map's text has a route to this page."""
+    return f"path: {_scalar(name)}" in text
+
+
 def holds(folder: Path, text: str) -> bool:
     path = folder / FILE_NAME
     return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == text.encode()

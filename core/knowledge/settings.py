@@ -8,7 +8,9 @@ from ..documents import Document
 
 
 class KnowledgeSettings(Document):
-    direct_reads: Annotated[bool, Meta(description="If false, agents read entries only through steward.")] = True
+    direct_reads: Annotated[bool, Meta(description="If false, agents read entries only through steward.")] = (
+        True
+    )
     context_limit: Annotated[
         int, Meta(ge=500, description="The most characters that a session is given at its start.")
     ] = 8000

@@ -36,6 +36,11 @@ def exist(repo: Repo) -> bool:
     return any(os.path.isdir(shelf.folder) for shelf in of(repo))
 
 
+def agent(repo: Repo) -> str:
+    found = context.find(repo)
+    return (found and found.agent_id) or repo.root.name
+
+
 def clearance(repo: Repo) -> int:
     found = context.find(repo)
     return levels.rank(found.clearance) if found else levels.INTERNAL

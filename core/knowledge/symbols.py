@@ -21,6 +21,10 @@ def split(reference: str) -> tuple[str, list[str]]:
     return paths.tidy(path), [name.strip() for name in names if name.strip()]
 
 
+def names_a_line(reference: str) -> bool:
+    return _LINE.search(reference.strip()) is not None
+
+
 class Resolver:
     """Checks references against one checkout, and parses each file once."""
 
@@ -31,7 +35,7 @@ class Resolver:
     def problem(self, reference: str) -> str | None:
         """Why the reference leads nowhere, as a sentence, or None if it resolves."""
         path, names = split(reference)
-        if _LINE.search(reference.strip()):
+        if names_a_line(reference):
             return f"{reference} points at a line, and lines move. Name a symbol: {path}#Class#method."
         if not path or ".." in path.split("/"):
             return f"{reference} is not a path in the repository."

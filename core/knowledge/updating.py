@@ -27,7 +27,9 @@ def update(repo: Repo, name: str, expected: str, content: bytes) -> Revision:
     """Write `content` only if the entry is still at `expected`, here and on the base branch. Never a merge."""
     expected = expected.strip().lower()
     if not re.fullmatch(r"[0-9a-f]{7,64}", expected):
-        raise UsageError(f"{expected!r} is not a revision.", f"`steward knowledge revision {name}` prints it.")
+        raise UsageError(
+            f"{expected!r} is not a revision.", f"`steward knowledge revision {name}` prints it."
+        )
     shelf, page = retrieval.locate(repo, name)
     if not shelf.is_own:
         hint = "Send the change with `steward hub push`, or make it in a checkout of the hub."

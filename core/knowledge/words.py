@@ -18,7 +18,9 @@ _FILLER = frozenset(
     should so some t than that the their them then there these they this those to up us was we were what when
     where which while who whom whose why will with would you your""".split()  # noqa: SIM905
 )
-_FILLER_RUNS = re.compile("为什么|怎么样|怎么办|怎么|怎样|如何|什么|哪些|哪个|哪里|是否|多少|请问|可以|应该|我们|一下|一个|这个|那个|帮我")
+_FILLER_RUNS = re.compile(
+    "为什么|怎么样|怎么办|怎么|怎样|如何|什么|哪些|哪个|哪里|是否|多少|请问|可以|应该|我们|一下|一个|这个|那个|帮我"
+)
 _PARTICLES = re.compile("[的了吗呢吧啊是]")
 
 
@@ -29,7 +31,7 @@ def indexed(text: str) -> str:
     return _CAMEL.sub(_parts_and_whole, text)
 
 
-def terms(query: str) -> list[str]:
+def terms(query: str, *, or_filler: bool = True) -> list[str]:
     """What to look for: words in lower case and pairs of characters, less the filler if anything else is left."""
     query = unicodedata.normalize("NFKC", query)
     telling = [
@@ -37,7 +39,7 @@ def terms(query: str) -> list[str]:
         for term in _terms(_FILLER_RUNS.sub(" ", query))
         if term not in _FILLER and not _PARTICLES.search(term)
     ]
-    return list(dict.fromkeys(telling or _terms(query)))
+    return list(dict.fromkeys(_terms(query) if or_filler and not telling else telling))
 
 
 def runs(query: str) -> list[str]:
@@ -56,7 +58,7 @@ def is_unspaced(term: str) -> bool:
 def units(text: str) -> list[str]:
     """Words and single characters, in a form in which two spellings of one name are equal."""
     spaced = _HUMP.sub(" ", unicodedata.normalize("NFKC", text)).casefold()
-    return [_singular(unit) if unit[-1] == "s" else unit for unit in _UNIT.findall(spaced)]
+    return [singular(unit) for unit in _UNIT.findall(spaced)]
 
 
 def is_name(parts: list[str]) -> bool:
@@ -82,8 +84,8 @@ def _parts_and_whole(name: re.Match[str]) -> str:
     return parts if parts == name[0] else f"{parts} {name[0]}"
 
 
-def _singular(word: str) -> str:
-    if len(word) < 4 or word in _FILLER or word.endswith(("ss", "us", "is")):
+def singular(word: str) -> str:
+    if word[-1] != "s" or len(word) < 4 or word in _FILLER or word.endswith(("ss", "us", "is")):
         return word
     if word.endswith("ies"):
         return f"{word[:-3]}y"

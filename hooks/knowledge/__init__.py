@@ -1,0 +1,1 @@
+"""Knowledge as agents meet it: the MCP server, and what the knowledge rules share."""

@@ -1,0 +1,123 @@
+"""Whether a recursive search could print a line of some file. When in doubt, it could.
+
+Without this, one secret entry would cost every agent its `grep -r` at the root of the repository.
+"""
+
+import getopt
+import re
+from typing import NamedTuple
+
+from ..effects import Read, Run
+from ..scene import Scene
+
+PROGRAMS = ("grep", "egrep", "fgrep", "rg", "git grep")
+# Only options that neither invert a match nor take patterns from elsewhere.
+_SHORT = "nHhiwxloqscaIFSe:m:A:B:C:"
+_LONG = [
+    *("line-number", "with-filename", "no-filename", "ignore-case", "word-regexp", "files-with-matches"),
+    *("only-matching", "count", "fixed-strings", "quiet", "regexp=", "max-count=", "context="),
+]
+_GREP = (_SHORT + "rREP", [*_LONG, "recursive", "extended-regexp", "include=", "exclude=", "exclude-dir="])
+_RIPGREP = (_SHORT + "NuPg:t:", [*_LONG, "smart-case", "no-heading", "hidden", "no-ignore", "glob=", "type="])
+_MARKDOWN_TYPES = {"md", "markdown", "all"}
+# A group that may be left out, a look-around, or an escape or class whose extent is not plain to see.
+_UNCLEAR = re.compile(r"\)\\?[?*+{]|\(\?|\\(?![bBsSwWdD])\w|\[[^\]]*[\[\\]|\\\\")
+_NOT_LITERAL = re.compile(r"\\[\w\[\]]|\[\^?\]?[^\]|]*\]|\w?(?:\\?[?*+]|\\?\{[^}|]*\})+")
+
+
+class Search(NamedTuple):
+    patterns: list[str]
+    only: list[str]  # globs
+    skipped: list[str]
+    types: list[str]
+    fixed: bool = False
+
+    def could_print(self, path: str, text: str) -> bool:
+        """`path` is a Markdown file's, from the folder where the search starts."""
+        if self.only:
+            reached = any(_matches(path, glob.rpartition("/")[2]) or "/" in glob for glob in self.only)
+        else:
+            reached = not self.types or bool(_MARKDOWN_TYPES & set(self.types))
+            reached = reached and not any(_matches(path, glob) for glob in self.skipped)
+        folded = text.casefold()
+        return reached and any(could_match(each, folded, fixed=self.fixed) for each in self.patterns)
+
+
+def behind(scene: Scene, read: Read) -> list[Search] | None:
+    """The searches that may have made this read, or None if it is no search or not a plain one."""
+    if scene.call.action == "search":
+        found = [_of_tool(scene.call.input)]
+    elif read.by in PROGRAMS:
+        words = tuple(read.by.split())
+        found = [
+            _of_run(run)
+            for run in scene.effects.runs
+            if run.program == words[0] and set(words[1:]) <= set(run.args)
+        ]
+    else:
+        return None
+    searches = [search for search in found if search]
+    return searches if searches and len(searches) == len(found) else None
+
+
+def could_match(pattern: str, folded_text: str, *, fixed: bool = False) -> bool:
+    """False only if each alternative of the pattern, in any of grep's dialects, needs a word that the text lacks."""
+    if fixed:
+        return any(line.casefold() in folded_text for line in pattern.split("\n"))
+    if _UNCLEAR.search(pattern) or re.search(r"\[\^?\]?[^\]]*\|", pattern):
+        return True
+    alternatives = re.split(r"[|\n]", _NOT_LITERAL.sub(" ", pattern))
+    return any(
+        all(word in folded_text for word in re.findall(r"\w+", each.casefold())) for each in alternatives
+    )
+
+
+def _of_tool(arguments: object) -> Search | None:
+    if not isinstance(arguments, dict) or not isinstance(pattern := arguments.get("pattern"), str):
+        return None
+    given = [arguments.get(key) for key in ("glob", "include", "include_pattern")]
+    # Hosts take several globs in one string.
+    globs = [
+        each for text in given if isinstance(text, str) for each in re.findall(r"(?:\{[^}]*\}|[^\s,])+", text)
+    ]
+    kind = arguments.get("type")
+    return _with_globs([pattern], globs, [kind] if kind and isinstance(kind, str) else [])
+
+
+def _of_run(run: Run) -> Search | None:
+    if None in run.args:
+        return None
+    words = [word for word in run.args if word is not None and not word.startswith("--color=")]
+    try:
+        options, operands = getopt.gnu_getopt(
+            words[run.program == "git" :], *(_RIPGREP if run.program == "rg" else _GREP)
+        )
+    except getopt.GetoptError:
+        return None
+
+    def values(*names: str) -> list[str]:
+        return [value for name, value in options if name in names]
+
+    patterns = values("-e", "--regexp") or operands[:1]
+    # With --exclude, grep reads every file that no --include or --exclude names.
+    included = [] if values("--exclude") else values("--include")
+    globs = [*values("-g", "--glob"), *included, *(f"!{each}" for each in values("--exclude"))]
+    globs += [f"!{each}/" for each in values("--exclude-dir") if "/" not in each.rstrip("/")]
+    fixed = run.program == "fgrep" or bool(values("-F", "--fixed-strings"))
+    if not patterns or (values("--exclude") and values("--include")):
+        return None
+    return _with_globs(patterns, globs, values("-t", "--type"))._replace(fixed=fixed)
+
+
+def _with_globs(patterns: list[str], globs: list[str], types: list[str]) -> Search:
+    skipped = [glob[1:] for glob in globs if glob.startswith("!")]
+    return Search(patterns, [glob for glob in globs if not glob.startswith("!")], skipped, types)
+
+
+def _matches(path: str, glob: str) -> bool:
+    """As in .gitignore: with no slash a glob is for a name at any depth, and a folder brings all below it."""
+    from wcmatch import glob as globbing
+
+    stem = glob.rstrip("/") if "/" in glob.rstrip("/") else f"**/{glob.rstrip('/')}"
+    globs = [f"{stem}/**"] if glob.endswith("/") else [stem, f"{stem}/**"]
+    return globbing.globmatch(path, globs, flags=globbing.GLOBSTAR | globbing.DOTGLOB | globbing.BRACE)

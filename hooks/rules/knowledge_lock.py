@@ -1,0 +1,117 @@
+"""The optimistic lock on an agent's own edits: an entry must still be as the agent last saw it."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from ...core import memos, paths
+from ...core.errors import StewardError
+from ...core.knowledge import entry
+from ...core.releases.request import Objection
+from ..knowledge import places
+from ..knowledge.places import Place
+from ..scene import Scene
+from .rule import Rule
+
+_SEEN = "entry-seen"
+# What a search prints is too little to count as having read the entry.
+_SEARCHERS = ("grep", "egrep", "fgrep", "rg", "git grep", "wc")
+
+
+class EntryLock(Rule):
+    name = "knowledge"
+    summary = "Denies an edit of an entry that has changed since the agent last saw it."
+    events = ("PostToolUse",)
+
+    def judge(self, scene: Scene) -> Sequence[Objection]:
+        found = [
+            Objection("knowledge", why, (scene.shown(place.path),))
+            for place in _written(scene)
+            if (why := _refusal(scene, place))
+        ]
+        # The command makes its own check of the revision, but knows nothing of who runs it.
+        for place in _named(scene, "update"):
+            path, scope = scene.shown(place.path), scene.scope
+            if scene.config.mode("write-set") == "enforce" and not (scope and scope.may_write(path)):
+                why = f"{path} is outside your write set, so you may not update it. Ask the steward."
+                found.append(Objection("write-set", why, (path,)))
+        return found
+
+    def admit(self, scene: Scene) -> Sequence[Objection]:
+        # Noted before the read: if the entry changes in between, the agent is only asked to read it again.
+        for place in (*_read(scene), *_named(scene, "get")):
+            _note(scene, place)
+        return ()
+
+    def notice(self, scene: Scene) -> Sequence[Objection]:
+        if not scene.call.failed:
+            for place in (*_written(scene), *_named(scene, "update")):
+                _note(scene, place)
+        return ()
+
+
+def _refusal(scene: Scene, place: Place) -> str | None:
+    from ...core.knowledge import revisions
+
+    page, path = place.read(), scene.inside(place.path)
+    if page is None or path is None:
+        return None
+    if page.level > places.clearance(scene):
+        return f"{path} is above your clearance, so you may not change it."
+    current = revisions.of(scene.repo.root / path, page.data)
+    if memos.get(scene.repo, _SEEN, _key(scene, place)) not in (None, revisions.digest(page.data)):
+        return f"Revision conflict: {revisions.changed_here(scene.repo, path, current)}"
+    conflict = revisions.changed_on_base(scene.repo, path, current)
+    return conflict and f"Revision conflict: {conflict}"
+
+
+def _note(scene: Scene, place: Place) -> None:
+    from ...core.knowledge import revisions
+
+    if page := place.read():
+        memos.put(scene.repo, _SEEN, _key(scene, place), revisions.digest(page.data))
+
+
+def _key(scene: Scene, place: Place) -> str:
+    path = paths.fold(place.path) if paths.ignores_case(scene.repo.root) else place.path
+    return f"{scene.call.session}\n{scene.call.subagent}\n{path}"
+
+
+def _written(scene: Scene) -> Iterator[Place]:
+    for write in scene.effects.writes:
+        if (
+            write.change in ("write", "delete")
+            and (place := places.of(scene, write.path))
+            and entry.is_page(place.name)
+        ):
+            yield place
+
+
+def _read(scene: Scene) -> Iterator[Place]:
+    if scene.call.action != "search":
+        for read in scene.effects.reads:
+            if not read.names_only and read.by not in _SEARCHERS and (place := places.of(scene, read.path)):
+                yield place
+
+
+def _named(scene: Scene, verb: str) -> Iterator[Place]:
+    """The repository's entries that the call gives to `steward knowledge VERB`, or to its MCP twin."""
+    call = scene.call
+    names: list[object] = []
+    if call.tool.endswith(f"{verb}_knowledge") and isinstance(call.input, dict):
+        names.append(call.input.get("id"))
+    for run in scene.effects.runs:
+        if run.program == "steward" and "knowledge" in run.args and verb in run.args:
+            names += run.args[run.args.index(verb) + 1 :]
+    for name in names:
+        if isinstance(name, str) and not name.startswith("-"):
+            from ...core.knowledge import retrieval
+
+            try:
+                shelf, page = retrieval.locate(scene.repo, name)
+            except StewardError:
+                continue  # an option's value, or an id that the command will refuse by itself
+            if shelf.is_own:
+                yield Place(*os.path.split(paths.resolve(str(shelf.folder / page.name), "/")))
+
+
+RULES = [EntryLock()]
