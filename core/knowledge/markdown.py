@@ -72,10 +72,10 @@ def outline(text: str, first_line: int = 1) -> Outline:
         if name == "Start":
             if type(value) is dict:
                 [(name, value)] = value.items()
-            elif value == "HtmlBlock":
-                name = value
-            else:
+            elif value != "HtmlBlock":
                 continue
+            else:
+                name, value = "InlineHtml", event
         start = span["start"]
         line += data.count(b"\n", counted, start) if start >= counted else -data.count(b"\n", start, counted)
         counted = start
@@ -91,7 +91,7 @@ def outline(text: str, first_line: int = 1) -> Outline:
             heading, level, heading_line = [], int(value["level"][1]), line
         elif name == "CodeBlock":
             found.code_blocks.append((line, line + data.count(b"\n", start, span["end"] - 1)))
-        elif name == "HtmlBlock" or name == "InlineHtml":
+        elif name == "InlineHtml":
             _read_html(data[start : span["end"]].decode(), line, found)
     return found
 

@@ -1,6 +1,5 @@
 """What an agent is told of the knowledge base: at the start of a session, and with each prompt. Never an entry's text."""
 
-
 from ..repo import Repo
 from . import levels, ranking, words
 from .index import Index, Page, consult
