@@ -21,7 +21,7 @@ class Adapter(ABC):
     # The longest hold that stays well under the host's timeout.
     max_hold_seconds: ClassVar[float] = 570
     # The events whose `context` reaches the model. On others it waits for the next of these.
-    hears_context: ClassVar[tuple[Event, ...]] = (
+    hears_context: tuple[Event, ...] = (
         "SessionStart",
         "UserPromptSubmit",
         "PreToolUse",

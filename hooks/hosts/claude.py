@@ -34,6 +34,7 @@ _MOVES = {"EnterWorktree": "worktreePath", "ExitWorktree": "originalCwd"}
 class Claude(StandardAdapter):
     name = "claude"
     enforces_ask = True
+    hears_after_failure = True
     tools = TOOLS
 
     def read_result(self, call: Call, response: Payload) -> None:
@@ -53,6 +54,3 @@ def _cut_short(file: object) -> bool:
         case {"startLine": int(start), "numLines": int(count), "totalLines": int(total)}:
             return max(start, 1) - 1 + count < total
     return False
-
-
-ADAPTER = Claude()

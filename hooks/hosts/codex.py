@@ -19,6 +19,3 @@ class Codex(StandardAdapter):
     max_hold_seconds = 25
     loads_agents_md = True
     tools = TOOLS
-
-
-ADAPTER = Codex()

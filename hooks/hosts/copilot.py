@@ -8,7 +8,7 @@ from ..call import Call, Event
 from . import claude, standard
 from .adapter import Answer
 from .standard import Payload, StandardAdapter, field, printed
-from .tools import UNKNOWN, Edit, MakeFolder, Patch, Read, Search, Shell, Tool, Write, inert
+from .tools import UNKNOWN, Delete, Edit, MakeFolder, Patch, Read, Search, Shell, Tool, Write, inert, is_patch
 
 CLI_TOOLS: dict[str, Tool] = {
     **dict.fromkeys(("create", "Write"), Write()),
@@ -21,13 +21,16 @@ CLI_TOOLS: dict[str, Tool] = {
     **inert(
         "report_intent update_todo ask_user task web_fetch web_search skill read_bash list_bash stop_bash"
     ),
+    **inert("read_agent list_agents write_agent sql session_store_sql fetch_copilot_cli_documentation"),
 }
 EDITOR_TOOLS: dict[str, Tool] = {
-    "create_file": Write(),
+    **dict.fromkeys(("create_file", "createFile"), Write()),
+    "editFiles": Edit(("files",)),
+    "deleteFile": Delete(),
     **dict.fromkeys(("replace_string_in_file", "multi_replace_string_in_file"), Edit()),
     **dict.fromkeys(("insert_edit_into_file", "edit_notebook_file"), Edit()),
     "create_directory": MakeFolder(("dirPath",)),
-    "run_in_terminal": Shell(),
+    **dict.fromkeys(("run_in_terminal", "runTerminalCommand"), Shell()),
     "send_to_terminal": Shell(optional=True),
     **dict.fromkeys(("run_notebook_cell", "create_and_run_task", "run_task"), UNKNOWN),
     "read_file": Read(),
@@ -42,7 +45,6 @@ _EDITOR_COMMANDS = {"view": "view", "create": "create"}
 class Copilot(StandardAdapter):
     name = "copilot"
     enforces_ask = True
-    hears_context = ("SessionStart", "PostToolUse")
     loads_agents_md = True
     events = standard.EVENTS | {"preToolUse": "PreToolUse", "postToolUse": "PostToolUse"}
     session_keys = ("session_id", "sessionId")
@@ -57,7 +59,7 @@ class Copilot(StandardAdapter):
 
     def tool_for(self, name: str, args: Any) -> Tool:
         if name in ("Edit", "str_replace_editor"):
-            if isinstance(args, str) or (isinstance(args, dict) and ("input" in args or "patch" in args)):
+            if is_patch(args):
                 name = "apply_patch"
             elif isinstance(args, dict):
                 name = _EDITOR_COMMANDS.get(str(args.get("command")), name)
@@ -70,9 +72,12 @@ class Copilot(StandardAdapter):
             call.failed = True
 
     def decide(self, decision: str, reason: str) -> Answer:
-        both = _flat_and_nested("PreToolUse", permissionDecision=decision, permissionDecisionReason=reason)
-        # Exit 2 is the one denial that every version of both obeys.
-        return Answer(both.stdout, reason, 2) if decision == "deny" else both
+        fields = {"permissionDecision": decision, "permissionDecisionReason": reason}
+        if decision == "ask":
+            return _flat_and_nested("PreToolUse", **fields)
+        # Exit 2 is the one denial that every version of both obeys. With it the CLI takes its reason
+        # from flat JSON, and only if nothing is nested in it; VS Code takes stderr.
+        return Answer(printed(fields).stdout, reason, 2)
 
     def keep_working(self, event: Event, reason: str) -> Answer:
         return _flat_and_nested(event, decision="block", reason=reason)
@@ -83,6 +88,3 @@ class Copilot(StandardAdapter):
 
 def _flat_and_nested(event: Event, **fields: str) -> Answer:
     return printed({**fields, "hookSpecificOutput": {"hookEventName": event, **fields}})
-
-
-ADAPTER = Copilot()

@@ -68,6 +68,3 @@ class Cursor(StandardAdapter):
 
     def no_objection(self, event: Event) -> Answer:
         return _GO_ON.get(event, standard.SILENCE)
-
-
-ADAPTER = Cursor()

@@ -47,6 +47,3 @@ class Gemini(StandardAdapter):
 
     def tell(self, event: Event, context: str) -> Answer:
         return specific(_OWN_NAMES[event], additionalContext=context)
-
-
-ADAPTER = Gemini()

@@ -28,6 +28,3 @@ class OpenCode(StandardAdapter):
     def read_result(self, call: Call, response: Payload) -> None:
         call.failed = call.failed or bool(response.get("exit"))
         call.truncated = call.action == "read" and bool(response.get("truncated"))
-
-
-ADAPTER = OpenCode()

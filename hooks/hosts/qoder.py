@@ -31,12 +31,9 @@ class QoderCli(claude.Claude):
 class QoderIde(QoderCli):
     # Some versions stop a hook after 30 s whatever its entry says.
     max_hold_seconds = 25
+    hears_after_failure = False
 
     def tell(self, event: Event, context: str) -> Answer:
         if event == "PostToolUse":
             return specific(event, additionalContext=context, feedback=context)
         return super().tell(event, context)
-
-
-ADAPTER = QoderCli()
-IDE = QoderIde()

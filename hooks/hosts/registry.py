@@ -7,7 +7,18 @@ from typing import Any
 from ...core.errors import StewardError
 from .adapter import Adapter
 
-HOSTS = ("claude", "qoder", "trae", "codex", "gemini", "cursor", "copilot", "opencode")
+_CLASSES = {
+    "claude": "Claude",
+    "qoder": "QoderCli",
+    "trae": "Trae",
+    "codex": "Codex",
+    "gemini": "Gemini",
+    "cursor": "Cursor",
+    "copilot": "Copilot",
+    "opencode": "OpenCode",
+}
+HOSTS = tuple(_CLASSES)
+_FAILURE_EVENTS = ("PostToolUseFailure", "postToolUseFailure")
 # Several hosts also run the hooks in Claude's settings. Each is known by a field that Claude does not send.
 _TELLS = {
     "cursor_version": "cursor",
@@ -34,9 +45,8 @@ def adapter_for(registered_host: str, payload: dict[str, Any] | None) -> Adapter
     if payload is None:
         return _adapter(registered_host)
     host = _sender(payload) if registered_host == "claude" else registered_host
-    if host == "qoder" and "permission_mode" not in payload and "workspace_dirs" not in payload:
-        return _adapter(host, "IDE")
-    return _adapter(host)
+    in_ide = host == "qoder" and "permission_mode" not in payload and "workspace_dirs" not in payload
+    return _adapter(host, "QoderIde" if in_ide else "", payload.get("hook_event_name") in _FAILURE_EVENTS)
 
 
 def _sender(payload: dict[str, Any]) -> str:
@@ -50,7 +60,7 @@ def _sender(payload: dict[str, Any]) -> str:
 
 
 @functools.cache
-def _adapter(host: str, variant: str = "ADAPTER") -> Adapter:
+def _adapter(host: str, variant: str = "", after_failure: bool = False) -> Adapter:
     if host not in HOSTS:
         raise StewardError(f"{host!r} is not a host that steward knows.", "A person can run: steward init")
-    return getattr(importlib.import_module(f".{host}", __package__), variant)
+    return getattr(importlib.import_module(f".{host}", __package__), variant or _CLASSES[host])(after_failure)

@@ -21,6 +21,13 @@ class StandardAdapter(Adapter):
     tools: ClassVar[dict[str, Tool]]
     events: ClassVar[dict[str, Event]] = EVENTS
     session_keys: ClassVar[Keys] = ("session_id",)
+    # Whether context reaches the model from PostToolUse's failure twin too.
+    hears_after_failure: ClassVar[bool] = False
+
+    def __init__(self, after_failure: bool = False) -> None:
+        self.after_failure = after_failure
+        if after_failure and not self.hears_after_failure:
+            self.hears_context = ()
 
     def read(self, payload: Payload, event: Event) -> Call:
         if named := field(payload, "hook_event_name"):
@@ -58,7 +65,7 @@ class StandardAdapter(Adapter):
         call.action = tool.action
         tool.fill(call, call.input)
         if call.event == "PostToolUse":
-            call.failed = field(payload, "hook_event_name").endswith("Failure") or bool(payload.get("error"))
+            call.failed = self.after_failure or bool(payload.get("error"))
             response = payload.get("tool_response")
             self.read_result(call, response if isinstance(response, dict) else {})
 
@@ -88,7 +95,8 @@ class StandardAdapter(Adapter):
         return printed({"decision": "block", "reason": reason})
 
     def tell(self, event: Event, context: str) -> Answer:
-        return specific(event, additionalContext=context)
+        # An answer that names another event than the one that fired is thrown away.
+        return specific("PostToolUseFailure" if self.after_failure else event, additionalContext=context)
 
     def no_objection(self, event: Event) -> Answer:
         # Never `allow`, which would skip the host's own permission prompt.

@@ -13,6 +13,7 @@ CONTENT: Keys = ("content", "file_text", "file_content", "contents")
 OLD: Keys = ("old_string", "oldString", "old_str", "original_text")
 NEW: Keys = ("new_string", "newString", "new_str", "new_text", "new_source", "code", "code_edit", "newCode")
 RANGE: Keys = ("offset", "limit", "start_line", "end_line", "startLine", "endLine", "view_range", "pages")
+PATCH: Keys = ("command", "patchText", "input", "patch")
 WORKDIR: Keys = ("workdir", "dir_path", "working_directory", "cwd")
 BACKGROUND: Keys = ("run_in_background", "is_background", "isBackground", "background", "detach")
 
@@ -109,7 +110,7 @@ class Shell(Tool):
         self.background = background
 
     def fill(self, call: Call, args: Any) -> None:
-        command = text(call, args, ("command",))
+        command = text(call, args, ("command", "cmd"))
         if command is None:
             if not self.optional:
                 raise missing(call, "command")
@@ -134,8 +135,7 @@ class Patch(Tool):
     def fill(self, call: Call, args: Any) -> None:
         from ..shell.apply_patch import parse_patch
 
-        keys = ("command", "patchText", "input", "patch")
-        patches = [args] if isinstance(args, str) else required(call, args, keys)
+        patches = [args] if isinstance(args, str) else required(call, args, PATCH)
         call.changes = [
             FileChange(file.path, delete=True)
             if file.change == "delete"
@@ -145,6 +145,15 @@ class Patch(Tool):
         ]
         if not call.changes:
             raise StewardError(f"The patch given to {call.tool} names no file.")
+
+
+def inert(names: str) -> dict[str, Tool]:
+    return dict.fromkeys(names.split(), INERT)
+
+
+def is_patch(args: Any) -> bool:
+    given = map(args.get, PATCH) if isinstance(args, dict) else (args,)
+    return any(isinstance(each, str) and "*** Begin Patch" in each for each in given)
 
 
 def mapping(call: Call, args: Any) -> dict[str, Any]:
@@ -196,7 +205,3 @@ def wrong(call: Call, key: str, expected: str) -> StewardError:
 def _new_text(call: Call, part: Any) -> str | None:
     lines = mapping(call, part).get("newCode")
     return "\n".join(map(str, lines)) if isinstance(lines, list) else text(call, part, NEW)
-
-
-def inert(names: str) -> dict[str, Tool]:
-    return dict.fromkeys(names.split(), INERT)

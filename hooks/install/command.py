@@ -27,14 +27,14 @@ def line(host: Host, event: Event, *, user: bool = False) -> str:
 
 
 def argv(host: Host, event: Event, *, user: bool = False) -> list[str]:
-    answers = [answer for answer in _own_answers(host, event, user) if answer]
+    answers = filter(None, dict.fromkeys(_own_answers(host, event, user)))
     return [*BASH, script(host, event, user=user), "steward", host.name, event, *answers]
 
 
 def script(host: Host, event: Event, *, user: bool = False) -> str:
     """Takes the host and the event, then what to print if the launcher is missing, and if steward is off."""
     missing, off = _own_answers(host, event, user)
-    steps = ['[ "$STEWARD_OFF" = 1 ] && ' + ('exec echo "${4:-$3}"' if off else "exit")]
+    steps = ['[ "$STEWARD_OFF" = 1 ] && ' + (f'exec echo "${3 if off == missing else 4}"' if off else "exit")]
     if not user:
         steps += _search(host, '-e "$d/.git"')
     elif host.name == "gemini":

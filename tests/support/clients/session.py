@@ -68,9 +68,11 @@ class Session:
 def program(name):
     """The client's executable. Skips the test where it is not installed."""
     folder = os.environ.get("CLIENTS_BIN")
-    if not folder or not Path(folder, name).exists():
+    # Both of OpenCode's packages name their program `opencode`.
+    path = Path(folder or "", "../opencode-ai/bin/opencode.exe" if name == "opencode" else name)
+    if not folder or not path.exists():
         pytest.skip(f"{name} is not in CLIENTS_BIN (see tests/clients/package.json)")
-    return Path(folder, name).absolute()
+    return path.absolute()
 
 
 def environment(url=None):
