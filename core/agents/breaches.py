@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import msgspec
 from msgspec import Struct
@@ -14,7 +15,7 @@ from ..releases import inbox, notices
 from ..releases.request import Objection, Request
 from ..repo import Repo
 from . import diffs, reverting, versions, watches
-from .versions import Change, Version
+from .versions import Change
 
 _NAMED = 5
 _MAX_OBJECTED_PATHS = 1000
@@ -42,12 +43,13 @@ def standing(repo: Repo) -> list[Request]:
 
 
 def changes_of(request: Request) -> list[Change]:
-    return msgspec.convert(request.data.get("changes", []), list[Change])
+    stored = msgspec.convert(request.data.get("changes", []), list[Change])
+    return [Change(unquote(each.path, errors="surrogateescape"), each.before, each.after) for each in stored]
 
 
 def listed(paths: Sequence[str]) -> str:
     more = f" and {len(paths) - _NAMED} more" if len(paths) > _NAMED else ""
-    return ", ".join(paths[:_NAMED]) + more
+    return ", ".join(paths[:_NAMED]).encode(errors="backslashreplace").decode() + more
 
 
 def report(repo: Repo, finding: Finding, blame: Blame) -> Request | None:
@@ -122,15 +124,13 @@ def _submit(repo: Repo, request: Request, changes: list[Change]) -> Request:
     paths = [change.path for change in changes]
     request.subject = listed(paths)
     request.objections = [Objection(request.rule, request.reason, tuple(paths[:_MAX_OBJECTED_PATHS]))]
-    request.detail = diffs.render(repo, [(each.path, _id(each.before), _id(each.after)) for each in changes])
-    request.data["changes"] = msgspec.to_builtins(changes)
+    request.detail = diffs.render(repo, [(change.path, *change.ids) for change in changes])
+    # Quoted, since a file's name need not be UTF-8.
+    quoted = [Change(quote(each.path, errors="surrogateescape"), each.before, each.after) for each in changes]
+    request.data["changes"] = msgspec.to_builtins(quoted)
     if request.id and inbox.get(repo, request.id).status != "pending":
         return request  # answered while its diff was being made
     return inbox.submit(repo, request)
-
-
-def _id(version: Version | None) -> str | None:
-    return version.id if version else None
 
 
 def _has_moved_on(repo: Repo, request: Request) -> bool:

@@ -15,8 +15,13 @@ _DESCRIBES_AN_API = re.compile(
 _OPENING_BYTES = 4096
 
 
-def is_contract(repo: Repo, config: Config, path: str, *, exists: bool | None = None) -> bool:
-    """`exists` says whether the file was there, where a look at the disk would come too late."""
+def is_contract(
+    repo: Repo, config: Config, path: str, *, exists: bool | None = None, content: str | None = None
+) -> bool:
+    """`exists` says whether the file was there, where a look at the disk would come too late.
+
+    `content` is what is about to be written to it.
+    """
     contracts, migrations = _sets(
         config.agents.contracts, config.agents.migrations, paths.ignores_case(repo.root)
     )
@@ -25,7 +30,10 @@ def is_contract(repo: Repo, config: Config, path: str, *, exists: bool | None = 
     if migrations.covers(path):
         # Adding a migration disturbs nobody, and neither does the byte code beside it.
         return not path.endswith(".pyc") and (os.path.isfile(repo.root / path) if exists is None else exists)
-    return bool(contracts.patterns) and path.endswith((".yaml", ".yml", ".json")) and _is_openapi(repo, path)
+    if not contracts.patterns or not path.endswith((".yaml", ".yml", ".json")):
+        return False
+    opening = (content or "")[:_OPENING_BYTES].encode(errors="replace")
+    return bool(_DESCRIBES_AN_API.search(opening)) or _is_openapi(repo, path)
 
 
 @functools.lru_cache(maxsize=8)

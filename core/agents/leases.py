@@ -99,13 +99,15 @@ def is_stale(repo: Repo, lease: Lease) -> bool:
     return time.time() - clock.epoch(last_heard(repo, lease)) >= STALE_SECONDS
 
 
-def break_lease(repo: Repo, path: str) -> Lease:
-    """End a lease by the steward's word. The holder's change stays where it is."""
+def break_lease(repo: Repo, path: str, worktree: str | None = None) -> Lease:
+    """End a lease, if `worktree` is still its holder. The holder's change stays where it is."""
     who = git.identity(repo.root)
     with store.transaction(repo):
         lease = _get(repo, path)
         if lease is None:
             raise StewardError(f"Nobody holds a lease on {path}.", "See `steward agent lease list`.")
+        if worktree not in (None, lease.worktree):
+            raise StewardError(f"The lease on {path} has passed to {lease.agent} meanwhile.")
         _end(repo, lease, f"broken by {who}")
         told = f"The steward broke your lease on {lease.path}. Another agent may change it now."
         notices.post(repo, lease.worktree, told)

@@ -44,7 +44,7 @@ def marks(repo: Repo) -> GitMarks:
 
 def committed_since(repo: Repo, old: GitMarks) -> set[str]:
     """The paths in commits that were made here since: committing a change does not hide it."""
-    options = ("diff-tree", "-rz", "--root", "--name-only", "--no-commit-id")
+    options = ("diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id")
     own = (move for move in _moves(repo, old) if move.is_own_commit)
     spans = ((move.old, move.new) if move.old.strip("0") else (move.new,) for move in own)
     return {path for span in spans for path in git.names(repo.root, *options, *span)}

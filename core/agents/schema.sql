@@ -34,3 +34,4 @@ CREATE TABLE snapshots (
 );
 CREATE INDEX snapshots_by_call ON snapshots (call);
 CREATE INDEX snapshots_by_time ON snapshots (time);
+CREATE INDEX snapshots_by_path ON snapshots (worktree, path);

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from .. import clock, config, files, store
 from ..journal import reader
@@ -33,14 +33,13 @@ def record(repo: Repo, changes: Iterable[Change], *, agent: str, session: str, c
     """Note what one call changed. The contents are in the state folder already."""
     root, branch, now = str(repo.root), repo.branch() or "", clock.now()
     rows = [
-        Snapshot(root, each.path, agent, branch, session, call, now, each.before and each.before.id, each.after and each.after.id)
+        (root, each.path, agent, branch, session, call, now, *each.ids)
         for each in changes
-    ]  # fmt: skip
+        if each.path.isprintable()
+    ]
     if rows:
         with store.transaction(repo) as db:
-            db.executemany(
-                "INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", map(structs.astuple, rows)
-            )
+            db.executemany("INSERT INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         cap = config.load(repo).agents.snapshot_total_mib * files.MIB
         if blobs.total_bytes(repo) > cap:
             blobs.sweep(repo, _needed_for_reverts(repo), cap * _SWEEP_TO)
@@ -61,11 +60,33 @@ def last_written(repo: Repo, since: str = "") -> list[Snapshot]:
     )
 
 
+def call_name(entry: Mapping[str, Any]) -> str:
+    """What ties the journal's records of one call together."""
+    return str(entry.get("call") or entry.get("key", ""))
+
+
+def latest(repo: Repo, path: str) -> Snapshot | None:
+    found = _select(
+        repo,
+        "rowid = (SELECT max(rowid) FROM snapshots WHERE worktree = ? AND path = ?)",
+        str(repo.root),
+        path,
+    )
+    return found[0] if found else None
+
+
 def diff_of(repo: Repo, entry: Mapping[str, Any]) -> str:
     """What the call of a journal record really changed, as a unified diff."""
-    if not entry.get("call"):
-        return ""
-    found = _select(repo, "call = ? AND session = ?", str(entry["call"]), str(entry.get("session", "")))
+    found = _select(repo, "call = ? AND session = ?", call_name(entry), str(entry.get("session", "")))
+    if found and not entry.get("call"):
+        # On a host with no call ids, the same call may have been made many times.
+        times = [each.time for each in found]
+        later, earlier = (
+            (time for time in times if time >= entry["time"]),
+            (time for time in times if time <= entry["time"]),
+        )
+        nearest = min(later, default="") if entry.get("kind") == "decision" else max(earlier, default="")
+        found = [each for each in found if each.time == nearest]
     first = {each.path: each.before for each in reversed(found)}
     last = {each.path: each.after for each in found}
     return diffs.render(repo, [(path, first[path], after) for path, after in last.items()])

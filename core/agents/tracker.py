@@ -127,6 +127,12 @@ def of(repo: Repo) -> Tracker:
     return tracker
 
 
+def prepare(repo: Repo) -> None:
+    """Get ready in the background, so that a session's first opaque call does not wait for a scan."""
+    if sys.platform == "linux":
+        of(repo).prepare()
+
+
 def picture(repo: Repo, known: Files, *, resident: bool) -> Picture:
     if resident and sys.platform == "linux":
         return of(repo).picture()

@@ -35,6 +35,10 @@ class Change(Struct, frozen=True):
     before: Version | None
     after: Version | None
 
+    @property
+    def ids(self) -> tuple[str | None, str | None]:
+        return self.before.id if self.before else None, self.after.id if self.after else None
+
 
 def same(one: Version | None, other: Version | None) -> bool:
     if one is None or other is None:

@@ -7,6 +7,7 @@ ordinary call learns with one `stat` that there is nothing to settle.
 import contextlib
 import functools
 import hashlib
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from .. import files, locks
 from ..repo import Repo
 from . import versions
 from .pictures import Files, Picture
+from .versions import Change
 
 # Hosts start the calls of one step together, so a call from a later step shows that this one is over.
 STEP_SECONDS = 1.5
@@ -34,8 +36,9 @@ class OpenCall(Struct):
     subject: str
     started: float
     background: bool = False
-    # Presumed over, though no after-event came. It is blamed for nothing more unless one does.
+    # Presumed over, though no after-event came. What changes from then on is its doing only if one does.
     lapsed: bool = False
+    missed: list[Change] = []
 
 
 class Watch(Struct):
@@ -58,11 +61,12 @@ class Watch(Struct):
                 self.protected[path] = version
 
 
-_decode = msgspec.msgpack.Decoder(Watch).decode
-
-
 def is_open(repo: Repo) -> bool:
     return os.access(_path(repo), os.F_OK)
+
+
+def open_calls(repo: Repo) -> list[OpenCall]:
+    return _load(_path(repo), whole=False).calls
 
 
 @contextlib.contextmanager
@@ -77,7 +81,7 @@ def editing(repo: Repo) -> Iterator[Watch]:
         yield watch
         del watch.calls[:-_MAX_CALLS]
         if watch.calls:
-            files.write_atomic(path, msgspec.msgpack.encode(watch), 0o600)
+            _save(path, watch)
         else:
             path.unlink(missing_ok=True)
 
@@ -98,8 +102,17 @@ def _path(repo: Repo) -> Path:
     return repo.state / "watches" / f"{key_of(repo)}.watch"
 
 
-def _load(path: Path) -> Watch:
+def _save(path: Path, watch: Watch) -> None:
+    # Python's own json, which keeps file names that are not UTF-8. The pictures get a line of their own.
+    fields = msgspec.to_builtins(watch)
+    head = {name: fields.pop(name) for name in ("version", "calls")}
+    files.write_atomic(path, f"{json.dumps(head)}\n{json.dumps(fields)}\n", 0o600)
+
+
+def _load(path: Path, *, whole: bool = True) -> Watch:
     try:
-        return _decode(path.read_bytes())
-    except (FileNotFoundError, msgspec.DecodeError):
+        with open(path, "rb") as file:
+            fields = json.loads(file.readline()) | (json.loads(file.readline()) if whole else {})
+        return msgspec.convert(fields, Watch)
+    except (FileNotFoundError, ValueError):
         return Watch()

@@ -5,16 +5,19 @@ from typing import Literal
 
 from msgspec import Struct, structs
 
-from .. import context, documents, locks, sessions, store
+from .. import context, documents, locks, memos, sessions, store
 from ..context import Context
 from ..errors import StewardError
 from ..journal.writer import record
-from ..releases import notices
+from ..releases import inbox, notices
 from ..repo import Repo
 from ..sessions import Session
 from . import leases, watches
 
 Maker = Literal["steward", "host", "git"]
+_WROTE = "session-wrote"
+# The writer that this process noted last, so that an ordinary call changes nothing in the store.
+_writers: dict[Repo, str] = {}
 
 
 class Entry(Struct):
@@ -62,8 +65,6 @@ def save(repo: Repo, entry: Entry, status: str) -> None:
 
 def forget(repo: Repo, root: str) -> None:
     """Drop all that was held for a worktree that is gone."""
-    from ..releases import inbox
-
     with store.transaction(repo) as db:
         row = db.execute("SELECT name FROM worktrees WHERE root = ?", (root,)).fetchone()
         db.execute("DELETE FROM worktrees WHERE root = ?", (root,))
@@ -160,8 +161,17 @@ def first_session(repo: Repo, entry: Entry) -> Session | None:
     return next((session for session in live if session.id == entry.writer), live[0] if live else None)
 
 
+def writing_sessions(repo: Repo) -> list[str]:
+    """The live sessions that have written in this worktree."""
+    return [each.id for each in live_sessions(repo) if memos.get(repo, _WROTE, f"{each.id} {repo.root}")]
+
+
 def note_writer(repo: Repo, session: str) -> None:
+    if _writers.get(repo) == session:
+        return
+    _writers[repo] = session
     with store.transaction(repo) as db:
+        memos.put(repo, _WROTE, f"{session} {repo.root}", True)
         db.execute("UPDATE worktrees SET writer = ? WHERE root = ?", (session, str(repo.root)))
 
 

@@ -1,0 +1,115 @@
+"""How `steward agent` prints what it found."""
+
+from typing import TYPE_CHECKING
+
+from ...core import clock
+from ...core.agents import worktrees
+from ...core.agents.worktrees import Agent
+from . import output
+
+if TYPE_CHECKING:
+    from ...core.agents.checking import Report
+    from ...core.agents.mount_plan import Plan
+    from ...core.agents.overview import LeaseSummary, Summary
+    from ...core.agents.removal import Removed
+
+
+def show_result(result: object, said: str, as_json: bool) -> None:
+    if as_json:
+        output.print_json(result)
+    else:
+        output.say(said)
+
+
+def show_scope(agent: Agent, as_json: bool) -> None:
+    from ...core.agents import overview
+
+    assert agent.context
+    writable, readable = agent.context.writable_paths, agent.context.readable_paths
+    overlaps = overview.overlaps(agent, worktrees.agents(agent.repo))
+    where = {"name": agent.name, "path": str(agent.repo.root), "branch": agent.branch}
+    sets = {"writable": ", ".join(writable), "readable": ", ".join(readable or ["everything"])}
+    said = "\n".join(f"{label:<9} {value}" for label, value in (where | sets).items() if value)
+    more = {"base_commit": agent.context.base_commit, "overlaps": overlaps}
+    show_result(where | {"writable_paths": writable, "readable_paths": readable} | more, said, as_json)
+    for overlap in overlaps:
+        output.warn(f"The write set overlaps {overlap.agent}'s, in {', '.join(overlap.paths)}.")
+
+
+def show_list(summaries: "list[Summary]", as_json: bool) -> None:
+    if as_json:
+        output.print_json(summaries)
+    else:
+        rows = [
+            (
+                (each.name, "bold"),
+                (each.state, "yellow" if each.state in ("paused", "breach", "missing") else ""),
+                each.branch,
+                each.distance,
+                ", ".join(each.writable_paths),
+                ", ".join(f"{session.host} {clock.age(session.seen)}" for session in each.sessions),
+                ", ".join(lease.path + " (stale)" * lease.stale for lease in each.leases),
+                (each.path, "dim"),
+            )
+            for each in summaries
+        ]
+        output.table(("Agent", "State", "Branch", "Base", "Write set", "Sessions", "Leases", "Path"), rows)
+    for each in summaries:
+        for warning in each.warnings:
+            output.warn(f"Warning: {each.name}: {warning}")
+
+
+def show_check(report: "Report", as_json: bool) -> None:
+    if as_json:
+        output.print_json(report)
+        return
+    rows = [(path, ("outside the write set", "red")) for path in report.outside]
+    rows += [
+        (path, (f"will conflict with {each}", "red")) for each in report.conflicts for path in each.files
+    ]
+    output.table(("File", "Problem"), rows)
+    for advice in report.advice:
+        output.say(advice, style="yellow")
+    found = "all in the write set, and no conflict to come" if report.ok else f"{len(rows)} problem(s)"
+    said = f"{report.name}: {len(report.changed)} file(s) changed against {report.base}, {found}."
+    output.say(f"{'✓' if report.ok else '✗'} {said}", style="green" if report.ok else "red")
+
+
+def show_removed(removed: "Removed", as_json: bool) -> None:
+    branch = "was merged, and is deleted" if removed.branch_deleted else "is kept"
+    lines = [f"Removed {removed.path}." + f" The branch {removed.branch} {branch}." * bool(removed.branch)]
+    lines += [f"Its work is saved in {removed.saved}."] * bool(removed.saved)
+    lines += [f"Its git-ignored files are copied to {removed.copies}."] * bool(removed.copies)
+    show_result(removed, "\n".join(lines), as_json)
+
+
+def show_leases(held: "list[LeaseSummary]", as_json: bool) -> None:
+    if as_json:
+        output.print_json(held)
+        return
+    rows = [
+        (
+            each.path,
+            each.agent,
+            each.branch,
+            f"{clock.age(each.last_heard)} ago",
+            ("stale", "yellow") if each.stale else "held",
+        )
+        for each in held
+    ]
+    output.table(("Contract", "Holder", "Branch", "Heard", "State"), rows, empty="Nobody holds a lease.")
+
+
+def announce(agent: Agent, plan: "Plan | None") -> None:
+    """Say, before an agent starts, what protects the repository from it."""
+    writable = ", ".join(agent.context.writable_paths if agent.context else ()) or "nothing"
+    if plan is None:
+        output.warn(f"steward: no mount. Only the hooks keep {agent.name} to {writable}.")
+        return
+    output.say(
+        f"steward: {agent.name} may write {writable}. The rest of the repository is read-only.",
+        style="dim",
+        err=True,
+    )
+    if plan.hooks_only:
+        output.say(f"steward: only the hooks protect {'; '.join(plan.hooks_only)}.", style="dim", err=True)

@@ -1,0 +1,130 @@
+"""`agent run`: a command in a mount where only its write set is writable."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from .. import clock, locks, sessions
+from ..errors import StewardError
+from ..journal.writer import record
+from . import remounting, worktrees
+from .mount_plan import Plan
+from .worktrees import Agent
+
+_WITHOUT = "--no-mount runs it guarded by the hooks alone."
+_BUBBLEWRAP = ("--dev-bind", "/", "/", "--cap-drop", "ALL", "--die-with-parent")
+# bubblewrap is started deaf to Ctrl+C, or it would die and take the agent along. The agent must hear it.
+_HEAR_AGAIN = (
+    "import os, signal, sys\n"
+    "for name in ('SIGINT', 'SIGQUIT', 'SIGPIPE', 'SIGXFSZ'): signal.signal(getattr(signal, name), signal.SIG_DFL)\n"
+    "os.execvp(sys.argv[1], sys.argv[1:])"
+)
+
+
+def require_bubblewrap() -> None:
+    if sys.platform != "linux":
+        raise StewardError("No mount can be had: it needs Linux.", _WITHOUT)
+    program = shutil.which("bwrap")
+    if not program:
+        raise StewardError(
+            "No mount can be had: bubblewrap (bwrap) is not installed.", f"Install it. {_WITHOUT}"
+        )
+    tried = subprocess.run([program, *_BUBBLEWRAP, sys.executable, "-IS", "-c", ""], capture_output=True)
+    if tried.returncode:
+        said = tried.stderr.decode(errors="replace").strip() or f"exit code {tried.returncode}"
+        raise StewardError(f"No mount can be had: bubblewrap fails here ({said}).", _WITHOUT)
+
+
+@contextlib.contextmanager
+def occupied(agent: Agent) -> Iterator[None]:
+    """One `agent run` to a worktree. The sessions that began in it end with it."""
+    repo, started = agent.repo, clock.now()
+    repo.ensure_state()
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(locks.locked(worktrees.run_lock(repo), timeout=0.2))
+        except locks.LockTimeout as error:
+            hint = "End it first, or give this one a worktree of its own with `steward agent new`."
+            raise StewardError(
+                f"Another `steward agent run` is already at work in {repo.root}.", hint
+            ) from error
+        try:
+            yield
+        finally:
+            for session in worktrees.live_sessions(repo):
+                if session.seen >= started:
+                    sessions.end(repo, session)
+
+
+def run(agent: Agent, command: list[str], plan: Plan | None) -> int:
+    """Run the command in the agent's worktree, in the mount if there is a plan. Returns its exit code."""
+    repo = agent.repo
+    if not shutil.which(os.path.join(repo.root, command[0]) if os.sep in command[0] else command[0]):
+        raise StewardError(
+            f"{command[0]} is not a program that can be run in {repo.root}.", "Check its name."
+        )
+    facts = {"agent": agent.name, "worktree": repo.root, "subject": " ".join(command), "mounted": bool(plan)}
+    record(repo, "agent", status="started", **facts)
+    environment = os.environ | {"STEWARD_AGENT": agent.name, "PWD": str(repo.root)}
+    if plan:
+        code = _run_mounted(agent, command, plan, environment)
+    else:
+        process = subprocess.Popen(command, cwd=repo.root, env=environment)
+        with _handling(signal.SIG_IGN, "SIGINT", "SIGQUIT"):
+            code = _wait(process, process.pid)
+    record(repo, "agent", status="exited", exit_code=code, **facts)
+    return code
+
+
+def clear_up(plan: Plan) -> None:
+    """Take away the folders that were made to be mounted on, where they are still empty."""
+    for folder in sorted(plan.made, reverse=True):
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)
+
+
+def _run_mounted(agent: Agent, command: list[str], plan: Plan, environment: dict[str, str]) -> int:
+    # Packing refs needs git's top folder, and a one-shot hook needs the state folder.
+    count = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    environment |= {f"GIT_CONFIG_KEY_{count}": "gc.auto", f"GIT_CONFIG_VALUE_{count}": "0"}
+    environment |= {"GIT_CONFIG_COUNT": str(count + 1), "STEWARD_RESIDENT": "1"}
+    binds = [
+        word
+        for path, writable in plan.in_order()
+        for word in ("--bind" if writable else "--ro-bind", path, path)
+    ]
+    report, reporter = os.pipe()
+    options = [*_BUBBLEWRAP, *binds, "--chdir", str(agent.repo.root), "--info-fd", str(reporter)]
+    inner = [sys.executable, "-IS", "-c", _HEAR_AGAIN, *command]
+    with _handling(signal.SIG_IGN, "SIGINT", "SIGQUIT"), open(report, "rb") as said:
+        process = subprocess.Popen(["bwrap", *options, "--", *inner], env=environment, pass_fds=[reporter])
+        os.close(reporter)
+        pid = json.loads(said.read() or b"{}").get("child-pid", process.pid)
+        with remounting.published(agent.repo, pid, plan):
+            return _wait(process, pid)
+
+
+def _wait(process: subprocess.Popen[bytes], agent_pid: int) -> int:
+    def pass_on(number: int, frame: object) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(agent_pid, number)
+
+    with _handling(pass_on, "SIGTERM", "SIGHUP"):
+        code = process.wait()
+    return code if code >= 0 else 128 - code
+
+
+@contextlib.contextmanager
+def _handling(handler: "signal._HANDLER", *names: str) -> Iterator[None]:
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    before = {number: signal.signal(number, handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, old in before.items():
+            signal.signal(number, old)

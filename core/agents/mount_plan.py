@@ -1,0 +1,155 @@
+"""Which folders the mount makes writable and which read-only."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from .. import paths
+from ..scope import STAGING, Scope
+from . import ignoring
+
+# Of the files and folders beside a writable one, this many get a read-only mount of their own.
+_MAX_NEIGHBOURS = 150
+_WRITTEN_BY_GIT = ("objects", "refs", "logs", "reftable", "lfs", "rr-cache")
+_BUILD_FILES = re.compile(r".*[*?\[].*|\.coverage|.+\.out")
+
+
+class Plan(Struct):
+    # Absolute paths, and whether each is writable. The deepest one above a file decides.
+    binds: dict[str, bool] = {}
+    # Where the mount lets through more than the write set does.
+    hooks_only: list[str] = []
+    # The paths that it was made for, as `patterns_of` gives them.
+    patterns: list[str] = []
+    # Folders that were made to be mounted on.
+    made: list[str] = []
+
+    def is_writable(self, path: str) -> bool:
+        steps = (str(step) for step in (Path(path), *Path(path).parents))
+        return next((self.binds[step] for step in steps if step in self.binds), True)
+
+    def in_order(self) -> list[tuple[str, bool]]:
+        return sorted(self.binds.items(), key=lambda bind: Path(bind[0]).parts)
+
+
+def patterns_of(scope: Scope) -> list[str]:
+    return [*scope.writable.patterns, *filter(None, [scope.manifest()])]
+
+
+def make(scope: Scope, protected: Iterable[str], released: Iterable[str] = ()) -> Plan:
+    """The plan for one worktree. Folders that must exist before they can be writable are made."""
+    repo, plan = scope.repo, Plan()
+    plan.binds = {str(tree.root): False for tree in repo.worktrees()}
+    plan.patterns = [*patterns_of(scope), *released]
+    _open_write_set(plan, scope, plan.patterns)
+    _open_build_folders(plan, scope)
+    _open_git(plan, scope)
+    plan.binds[str(repo.ensure_state())] = False
+    _close_protected(plan, scope, sorted(protected))
+    return plan
+
+
+def _close_protected(plan: Plan, scope: Scope, protected: list[str]) -> None:
+    # Those in the home folder stay open: a host rewrites its own files there.
+    tops = (scope.repo.root, scope.repo.main, scope.repo.common_dir)
+    exposed = [
+        path for path in protected if any(map(Path(path).is_relative_to, tops)) and plan.is_writable(path)
+    ]
+    existing = [path for path in exposed if os.path.exists(path) and not os.path.islink(path)]
+    plan.binds |= dict.fromkeys(existing, False)
+    if any(not Path(path).is_relative_to(scope.repo.common_dir) for path in set(exposed) - set(existing)):
+        plan.hooks_only.append("hook settings that do not exist yet")
+
+
+def _open_write_set(plan: Plan, scope: Scope, patterns: list[str]) -> None:
+    root, allowed = scope.repo.root, paths.PathSet(patterns)
+    partly: set[str] = set()
+    for pattern in patterns:
+        literal = (
+            paths.tidy(pattern) if (root / paths.tidy(pattern)).exists() else paths.literal_part(pattern)
+        )
+        if os.path.realpath(root / literal) != os.path.normpath(root / literal):
+            continue  # through a link: the scope names its target too, if that is allowed
+        is_file = literal == paths.tidy(pattern) and _names_a_file(root / literal, pattern)
+        folder = os.path.dirname(literal) if is_file else literal
+        _make_folder(plan, root / folder)
+        if (root / folder).is_dir():
+            plan.binds[str(root / folder)] = True
+            if not allowed.covers_tree(folder):
+                partly.add(folder)
+    for folder in sorted(partly):
+        plan.hooks_only.append(f"other files in {folder}/" if folder else "other files in the top folder")
+        _close_neighbours(plan, root, folder, patterns)
+
+
+def _names_a_file(path: Path, pattern: str) -> bool:
+    return (
+        not path.is_dir()
+        and not pattern.endswith("/")
+        and (path.exists() or "." in path.name or path.name[:1].isupper())
+    )
+
+
+def _close_neighbours(plan: Plan, root: Path, folder: str, patterns: list[str]) -> None:
+    """A file cannot be mounted alone, since saving by rename would fail. What lies beside it is closed instead."""
+    allowed = paths.PathSet(patterns)
+    depth = len(Path(folder).parts)
+    # A glob with more steps to go may match inside any subfolder.
+    descends = any(
+        f"{folder}/".lstrip("/").startswith(f"{paths.literal_part(pattern)}/".lstrip("/"))
+        and paths.tidy(pattern) != paths.literal_part(pattern)
+        and ("**" in pattern or pattern.endswith("/") or paths.tidy(pattern).count("/") > depth)
+        for pattern in patterns
+    )
+    with os.scandir(root / folder) as found:
+        entries = sorted(found, key=lambda entry: (not entry.is_dir(), entry.name))
+    closed = [
+        entry.path
+        for entry in entries
+        if not entry.is_symlink()
+        and not allowed.covers(f"{folder}/{entry.name}".lstrip("/"))
+        and not (descends and entry.is_dir())
+    ]
+    for path in closed[:_MAX_NEIGHBOURS]:
+        plan.binds.setdefault(path, False)
+
+
+def _open_build_folders(plan: Plan, scope: Scope) -> None:
+    repo = scope.repo
+    expected = [f"{name}/" for name in scope.config.build_output if not _BUILD_FILES.fullmatch(name)]
+    if not plan.is_writable(str(repo.root)):
+        for name in sorted(ignoring.ignored(repo, expected)):
+            _make_folder(plan, repo.root / name)
+    found = {path.rstrip("/") for path in (*ignoring.ignored_on_disk(repo), *expected) if path.endswith("/")}
+    for path in sorted(found - {STAGING.rstrip("/")}):
+        folder = repo.root / path
+        is_closed = str(folder) in plan.binds or not plan.is_writable(str(folder))
+        if is_closed and folder.is_dir() and not folder.is_symlink() and scope.is_build_output(path):
+            plan.binds[str(folder)] = True
+
+
+def _open_git(plan: Plan, scope: Scope) -> None:
+    repo = scope.repo
+    # Read-only as a folder: a mount on the config file alone would be lost when git replaces it.
+    plan.binds[str(repo.common_dir)] = False
+    plan.binds[str(repo.git_dir)] = True
+    for name in ("hooks", "logs"):
+        (repo.common_dir / name).mkdir(exist_ok=True)
+    for name in _WRITTEN_BY_GIT:
+        if (repo.common_dir / name).is_dir():
+            plan.binds[os.path.realpath(repo.common_dir / name)] = True
+    if repo.git_dir == repo.common_dir:
+        plan.hooks_only.append("git's config, once it has been changed from outside")
+        if (repo.common_dir / "worktrees").is_dir():
+            plan.binds[str(repo.common_dir / "worktrees")] = False
+
+
+def _make_folder(plan: Plan, folder: Path) -> None:
+    missing = [str(step) for step in (folder, *folder.parents) if not os.path.lexists(step)]
+    with contextlib.suppress(FileExistsError, NotADirectoryError):
+        folder.mkdir(parents=True, exist_ok=True)
+        plan.made += missing

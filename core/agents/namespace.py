@@ -1,0 +1,51 @@
+"""A program that changes mounts in a running bubblewrap: `python namespace.py PID < steps.json`.
+
+It is a process of its own because one with threads cannot enter another mount namespace.
+"""
+
+import ctypes
+import errno
+import json
+import os
+import sys
+
+_READ_ONLY, _REMOUNT, _BIND, _RECURSIVE, _DETACH = 1, 32, 4096, 16384, 2
+_KEPT_FLAGS = 2 | 4 | 8  # nosuid, nodev and noexec have the same bits for statvfs as for mount
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def _check(result: int, what: str) -> None:
+    if result:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), what)
+
+
+def _enter(pid: int) -> None:
+    for kind in ("user", "mnt"):
+        theirs = f"/proc/{pid}/ns/{kind}"
+        if not os.path.samefile(theirs, f"/proc/self/ns/{kind}"):
+            _check(_libc.setns(os.open(theirs, os.O_RDONLY), 0), theirs)
+        elif kind == "mnt":
+            sys.exit(f"process {pid} is in no mount of its own")
+
+
+def _set(path: str, writable: bool) -> None:
+    name = os.fsencode(path)
+    flags = ctypes.c_ulong(
+        _REMOUNT | _BIND | os.statvfs(path).f_flag & _KEPT_FLAGS | (0 if writable else _READ_ONLY)
+    )
+    if (
+        _libc.mount(None, name, None, flags, None) and ctypes.get_errno() == errno.EINVAL
+    ):  # no mount point yet
+        _check(_libc.mount(name, name, None, ctypes.c_ulong(_BIND | _RECURSIVE), None), path)
+    _check(_libc.mount(None, name, None, flags, None), path)
+
+
+if __name__ == "__main__":
+    steps = json.load(sys.stdin.buffer)
+    _enter(int(sys.argv[1]))
+    for step, path, writable in steps:
+        if step == "unmount":
+            _libc.umount2(os.fsencode(path), _DETACH)  # it is gone already if the file was replaced
+        elif os.path.exists(path) and os.path.realpath(path) == path:
+            _set(path, writable)

@@ -1,0 +1,167 @@
+"""`agent list`: every worktree at a glance."""
+
+import itertools
+import os
+
+from msgspec import Struct
+
+from .. import locks, paths
+from ..errors import StewardError
+from ..paths import PathSet
+from ..repo import Repo
+from . import branches, breaches, leases, worktrees
+from .leases import Lease
+from .worktrees import Agent, Maker
+
+
+class SessionSummary(Struct):
+    id: str
+    host: str
+    seen: str
+
+
+class LeaseSummary(Struct):
+    path: str
+    agent: str
+    worktree: str
+    branch: str
+    time: str
+    last_heard: str
+    stale: bool
+
+
+class Overlap(Struct):
+    agent: str
+    paths: list[str]
+
+
+class Summary(Struct, kw_only=True):
+    name: str
+    path: str
+    branch: str | None
+    made_by: Maker
+    main: bool = False
+    missing: bool = False  # its folder was deleted by hand
+    writable_paths: list[str] = []
+    readable_paths: list[str] | None = None
+    base: str | None = None
+    ahead: int | None = None
+    behind: int | None = None
+    sessions: list[SessionSummary] = []
+    leases: list[LeaseSummary] = []
+    breaches: list[str] = []
+    overlaps: list[Overlap] = []
+    paused: bool = False
+    running: bool = False  # under `agent run`
+    warnings: list[str] = []
+
+    @property
+    def state(self) -> str:
+        states = {
+            "missing": self.missing,
+            "paused": self.paused,
+            "breach": self.breaches,
+            "running": self.running,
+        }
+        return next(
+            (state for state, holds in states.items() if holds), "active" if self.sessions else "idle"
+        )
+
+    @property
+    def distance(self) -> str:
+        return f"+{self.ahead} -{self.behind}" if self.base else ""
+
+
+def summaries(repo: Repo) -> list[Summary]:
+    everyone, held = worktrees.agents(repo), lease_summaries(repo)
+    found = [summary_of(agent, everyone, held) for agent in everyone]
+    for entry in worktrees.entries(repo):
+        if entry.made_by == "steward" and not os.path.exists(f"{entry.root}/.git"):
+            gone = Summary(
+                name=entry.name, path=entry.root, branch=entry.branch, made_by="steward", missing=True
+            )
+            gone.warnings.append(f"Its worktree is gone. Clear up with `steward agent remove {entry.name}`.")
+            found.append(gone)
+    return found
+
+
+def lease_summaries(repo: Repo) -> list[LeaseSummary]:
+    held = leases.in_force(repo, tidy=os.access(repo.state, os.W_OK)) if repo.state.exists() else []
+    return [_lease_summary(repo, lease) for lease in held]
+
+
+def summary_of(agent: Agent, everyone: list[Agent], held: list[LeaseSummary]) -> Summary:
+    repo = agent.repo
+    summary = Summary(
+        name=agent.name,
+        path=str(repo.root),
+        branch=agent.branch,
+        made_by=agent.made_by,
+        main=repo.root == repo.main,
+        writable_paths=agent.context.writable_paths if agent.context else [],
+        readable_paths=agent.context.readable_paths if agent.context else None,
+        sessions=[SessionSummary(each.id, each.host, each.seen) for each in worktrees.live_sessions(repo)],
+        leases=[lease for lease in held if lease.worktree == str(repo.root)],
+        breaches=[request.subject for request in breaches.standing(repo)] if repo.state.exists() else [],
+        overlaps=overlaps(agent, everyone),
+        paused=bool(agent.entry.paused),
+        running=locks.is_held(worktrees.run_lock(repo)),
+    )
+    try:
+        summary.base = branches.base_of(agent)
+        summary.ahead, summary.behind = branches.distance(agent, summary.base)
+    except StewardError:  # no commit yet, or no base branch
+        summary.base = None
+    if agent.problem:
+        summary.warnings.append(
+            f"It may write nothing: {agent.problem} Run `steward agent scope --writable PATH`."
+        )
+    if not agent.entry.ready:
+        summary.warnings.append("`steward agent new` has not finished it. If that was killed, run it again.")
+    if summary.main and len(writers := worktrees.writing_sessions(repo)) > 1:
+        summary.warnings.append(
+            f"{len(writers)} live sessions write in the main checkout ({', '.join(writers)})."
+            " Give each its own worktree with `steward agent new`."
+        )
+    return summary
+
+
+def overlaps(agent: Agent, everyone: list[Agent]) -> list[Overlap]:
+    """The other agents that may write some of the same files. The main checkout counts only while in use."""
+    others = (other for other in everyone if other.repo.root != agent.repo.root)
+    active = (
+        other for other in others if other.repo.root != other.repo.main or worktrees.live_sessions(other.repo)
+    )
+    found = (Overlap(other.name, _shared(_writable(agent), _writable(other))) for other in active)
+    return [overlap for overlap in found if overlap.paths]
+
+
+def _writable(agent: Agent) -> list[str]:
+    return agent.context.writable_paths if agent.context else []
+
+
+def _shared(ours: list[str], theirs: list[str]) -> list[str]:
+    pairs = itertools.product(ours, theirs)
+    narrower = (
+        max(pair, key=lambda each: len(paths.tidy(each)))
+        for pair in pairs
+        if _meet(*pair) or _meet(*pair[::-1])
+    )
+    return list(dict.fromkeys(narrower))
+
+
+def _meet(one: str, other: str) -> bool:
+    """Whether some path that `other` names is in `one`. Two globs are compared by a sample of each."""
+    wide, pattern = PathSet([one]), paths.tidy(other)
+    if wide.covers(pattern) or wide.covers(pattern.replace("**", "x").replace("*", "x")):
+        return True
+    # `**/*.md` and `docs/` meet in docs/x.md.
+    is_folder = pattern == paths.literal_part(other) and (
+        other.endswith("/") or not os.path.splitext(pattern)[1]
+    )
+    return is_folder and wide.covers(f"{pattern}/{paths.tidy(one).rpartition('/')[2].replace('*', 'x')}")
+
+
+def _lease_summary(repo: Repo, lease: Lease) -> LeaseSummary:
+    heard, stale = leases.last_heard(repo, lease), leases.is_stale(repo, lease)
+    return LeaseSummary(lease.path, lease.agent, lease.worktree, lease.branch, lease.time, heard, stale)

@@ -1,0 +1,98 @@
+"""Changing a running agent's mount, so that what the steward releases can really be written."""
+
+import contextlib
+import functools
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from .. import files, locks
+from ..errors import StewardError
+from ..repo import Repo
+from . import worktrees
+from .mount_plan import Plan
+
+
+class Live(Struct):
+    version: int
+    pid: int  # of a process inside
+    plan: Plan
+    released: dict[str, list[str]] = {}  # by running call
+
+
+@contextlib.contextmanager
+def published(repo: Repo, pid: int, plan: Plan) -> Iterator[None]:
+    """Tell the engine of a mount for as long as it lasts."""
+    files.write_atomic(_path(repo), msgspec.json.encode(Live(1, pid, plan)))
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            plan.made += _load(repo).plan.made
+        _path(repo).unlink(missing_ok=True)
+
+
+def is_mounted(repo: Repo) -> bool:
+    return os.access(_path(repo), os.F_OK)
+
+
+def follow(
+    repo: Repo, own: list[str], call: str | None, released: list[str], plan_for: Callable[[list[str]], Plan]
+) -> None:
+    """Make the mount match the write set `own` and the paths that are released to calls now running.
+
+    `released` replaces what `call` had. With no call, what every call had is taken back.
+    """
+    with locks.locked(_path(repo).with_suffix(".changing"), timeout=4):
+        if not locks.is_held(worktrees.run_lock(repo)):  # `agent run` was killed
+            _path(repo).unlink(missing_ok=True)
+            return
+        live = _load(repo)
+        running = (
+            {}
+            if call is None
+            else {key: paths for key, paths in (live.released | {call: released}).items() if paths}
+        )
+        extra = sorted({path for paths in running.values() for path in paths})
+        if [*own, *extra] != live.plan.patterns:
+            _apply(live, plan_for(extra))
+        elif running == live.released:
+            return
+        live.released = running
+        files.write_atomic(_path(repo), msgspec.json.encode(live))
+
+
+def _apply(live: Live, new: Plan) -> None:
+    old = live.plan
+    steps: list[tuple[str, str, bool]] = []
+    for path in old.binds.keys() - new.binds.keys():
+        if os.path.isdir(path):
+            new.binds[path] = new.is_writable(path)
+        else:
+            steps.append(("unmount", path, False))
+    changed = [(path, writable) for path, writable in new.in_order() if old.binds.get(path) != writable]
+    # Closing comes first, so that nothing is open for an instant that should not be.
+    steps += [("set", path, writable) for path, writable in sorted(changed, key=lambda bind: bind[1])]
+    helper = [sys.executable, "-IS", str(Path(__file__).with_name("namespace.py")), str(live.pid)]
+    done = subprocess.run(helper, input=msgspec.json.encode(steps), capture_output=True, timeout=3)
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise StewardError(
+            f"The mount cannot be changed ({said}).", "A person must restart `steward agent run`."
+        )
+    new.made += old.made
+    live.plan = new
+
+
+def _load(repo: Repo) -> Live:
+    return msgspec.json.decode(_path(repo).read_bytes(), type=Live)
+
+
+@functools.lru_cache(maxsize=256)
+def _path(repo: Repo) -> Path:
+    return worktrees.run_lock(repo).with_suffix(".mount")

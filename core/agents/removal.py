@@ -1,0 +1,144 @@
+"""`agent remove`, which loses no work."""
+
+import os
+import shutil
+import time
+from pathlib import Path
+
+from msgspec import Struct
+
+from .. import config, git, locks, scope
+from ..context import Context
+from ..errors import StewardError
+from ..repo import CONTEXT_FILE, Repo
+from . import branches, breaches, ignoring, merging, worktrees
+from .worktrees import Agent
+
+_REMOVAL_SECONDS = 1800
+
+
+class Removed(Struct):
+    name: str
+    path: str
+    branch: str | None
+    branch_deleted: bool
+    saved: str | None = None  # the ref that holds what `force` would have dropped
+    copies: str | None = None  # the folder that holds ignored files, such as .env
+
+
+def remove(repo: Repo, name: str, *, force: bool = False) -> Removed:
+    """Remove an agent's worktree and its merged branch. With `force`, unfinished work is saved in a ref."""
+    with locks.locked(repo.ensure_state() / "worktrees.lock", _REMOVAL_SECONDS):
+        gone = (entry for entry in worktrees.entries(repo) if not Path(entry.root, ".git").exists())
+        if entry := next((entry for entry in gone if entry.name == name), None):
+            # Deleted by hand, or by a removal that was killed.
+            git.call(repo.main, "worktree", "remove", entry.root)
+            return _clear_up(repo, entry, Removed(name, entry.root, entry.branch, False))
+        agent = worktrees.named(repo, name)
+        _refuse_if_in_use(agent)
+        removed = Removed(agent.name, str(agent.repo.root), agent.branch, False)
+        if force:
+            removed.saved = _save(agent)
+        else:
+            refuse_to_lose_work(agent)
+        from ..knowledge.hub import reminder
+
+        reminder.rescue(agent.repo)
+        removed.copies = _copy_ignored(agent)
+        # Unforced, git looks once more for changes that were made meanwhile.
+        options = ["--force"] if force or (agent.repo.root / ".gitmodules").exists() else []
+        git.run(repo.main, "worktree", "remove", *options, removed.path, timeout=_REMOVAL_SECONDS)
+        return _clear_up(repo, agent.entry, removed)
+
+
+def refuse_to_lose_work(agent: Agent) -> None:
+    root = agent.repo.root
+    forced = f"`steward agent remove {agent.name} --force` saves it in a ref and goes on."
+    if dirty := branches.uncommitted(agent.repo):
+        raise StewardError(
+            f"{agent.name} has uncommitted work: {breaches.listed(dirty)}.",
+            f"Commit and merge it first. {forced}",
+        )
+    base = branches.base_of(agent)
+    for tip in dict.fromkeys(("HEAD", agent.entry.branch or "HEAD")):
+        if git.commit_of(root, tip) and not merging.is_merged(root, tip, base) and _has_commits(agent, tip):
+            count = git.run(root, "rev-list", "--count", f"{base}..{tip}", "--")
+            raise StewardError(
+                f"{agent.name} has unmerged work: {count} commit(s) that {base} lacks.",
+                f"Merge it first. {forced}",
+            )
+
+
+def _has_commits(agent: Agent, tip: str) -> bool:
+    """False for a branch that is still where it was started, on a tag or a commit that the base lacks."""
+    started = agent.context and agent.context.base_commit
+    if agent.made_by != "steward" or started != git.commit_of(agent.repo.root, tip):
+        return True
+    holders = git.run(agent.repo.root, "for-each-ref", "--format=%(refname)", f"--contains={started}").split()
+    return not set(holders) - {f"refs/heads/{agent.entry.branch}"}
+
+
+def _refuse_if_in_use(agent: Agent) -> None:
+    root = agent.repo.root
+    if root == agent.repo.main:
+        raise StewardError(f"{agent.name} works in the main checkout, which is never removed.")
+    if locks.is_held(worktrees.run_lock(agent.repo)):
+        raise StewardError(f"`steward agent run` is at work in {root}.", "End it first.")
+    for other in agent.repo.worktrees():
+        if other.root != root and other.root.is_relative_to(root):
+            raise StewardError(
+                f"The worktree {other.root} lies inside {agent.name}'s.", "Remove that one first."
+            )
+    submodules = git.run(root, "submodule", "foreach", "--quiet", "--recursive", _SUBMODULE_WORK, timeout=300)
+    if submodules.strip():
+        raise StewardError(
+            f"A submodule of {agent.name} has work of its own.", "Commit and push it, or drop it."
+        )
+
+
+_SUBMODULE_WORK = "git status --porcelain; git rev-list -n 1 HEAD --branches --not --remotes"
+
+
+def _save(agent: Agent) -> str | None:
+    commit = branches.as_commit(agent.repo)
+    if commit is None:
+        return None
+    ref = f"refs/steward/removed/{commit[:12]}"
+    git.run(agent.repo.root, "update-ref", ref, commit)
+    return ref
+
+
+def _copy_ignored(agent: Agent) -> str | None:
+    """Keep what git would delete without a word: ignored files that no build makes again."""
+    repo = agent.repo
+    rules = scope.Scope(repo, config.load(repo), Context(writable_paths=[]))
+    copies = repo.state / "removed" / f"{repo.root.name}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}"
+    for path in ignoring.ignored_on_disk(repo):
+        source, name = repo.root / path, path.rstrip("/")
+        if name == CONTEXT_FILE or rules.is_build_output(name) or _is_copy_of_hooks(source):
+            continue
+        (copies / name).parent.mkdir(parents=True, exist_ok=True)
+        if source.is_dir() and not source.is_symlink():
+            shutil.copytree(source, copies / name, symlinks=True, ignore=_special_files)
+        else:
+            shutil.copy2(source, copies / name, follow_symlinks=False)
+    return str(copies) if copies.exists() else None
+
+
+def _is_copy_of_hooks(path: Path) -> bool:
+    small = path.is_file() and path.stat().st_size < 65536
+    return small and any(mark in path.read_bytes() for mark in (b".steward/hook", b"# steward:"))
+
+
+def _special_files(folder: str, names: list[str]) -> list[str]:
+    tests = (os.path.islink, os.path.isfile, os.path.isdir)
+    return [name for name in names if not any(test(os.path.join(folder, name)) for test in tests)]
+
+
+def _clear_up(repo: Repo, entry: worktrees.Entry, removed: Removed) -> Removed:
+    if entry.made_by == "steward" and (tip := git.commit_of(repo.main, f"refs/heads/{entry.branch}")):
+        base = git.base_ref(repo.main, entry.base or config.load(repo).base_branch)
+        if merging.is_merged(repo.main, tip, base):
+            removed.branch_deleted = not git.call(repo.main, "branch", "-D", entry.branch).returncode
+    worktrees.forget(repo, removed.path)
+    return removed

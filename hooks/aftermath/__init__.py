@@ -1,0 +1,1 @@
+"""The check after a call: what an opaque program changed, compared with the write set."""

@@ -1,0 +1,75 @@
+"""Rule `worktree`: one session writes in an agent's worktree, and none while the steward has paused it."""
+
+import os
+from collections.abc import Sequence
+
+from ...core import clock
+from ...core import repo as repos
+from ...core.agents import worktrees
+from ...core.releases.request import Objection
+from ..scene import Scene
+from .rule import Rule
+
+
+class Worktree(Rule):
+    name = "worktree"
+    summary = "A worktree made by `agent new` has one writing session. The steward can pause any worktree."
+    writes_only = True
+
+    def judge(self, scene: Scene) -> Sequence[Objection]:
+        entry = worktrees.entry_of(scene.repo) if scene.resident or scene.repo.state.exists() else None
+        if entry is None:
+            return ()
+        if entry.paused:
+            reason = f"The steward has paused {scene.agent}'s writes. You may read; wait to be told that you can go on."
+            return [Objection(self.name, reason, mark="paused")]
+        if entry.made_by != "steward" or not scene.session or not _writes_here(scene):
+            return ()
+        first = None if entry.writer == scene.call.session else worktrees.first_session(scene.repo, entry)
+        if first is None or first.id == scene.call.session:
+            return ()
+        reason = (
+            f"Session {first.id} ({first.host}, last heard {clock.age(first.seen)} ago) is already at work in this worktree."
+            " This one needs its own (`steward agent new`)."
+            f" If that one is over, a person runs `steward agent vacate {scene.agent}`."
+        )
+        return [Objection(self.name, reason, mark="occupied")]
+
+    def admit(self, scene: Scene) -> Sequence[Objection]:
+        if (
+            scene.session
+            and _writes_here(scene)
+            and not any(each.rule == self.name for each in scene.released)
+        ):
+            worktrees.note_writer(scene.repo, scene.call.session)
+        return ()
+
+
+class HostWorktrees(Rule):
+    name = None
+    summary = "Clears up after a worktree that its host removes."
+    safety = False
+    events = ("WorktreeRemove",)
+
+    def notice(self, scene: Scene) -> Sequence[Objection]:
+        from ...core.knowledge.hub import reminder
+
+        root = os.path.realpath(os.path.join(scene.call.cwd, scene.call.path))
+        if scene.call.path and root != str(scene.repo.main):
+            if (leaving := repos.find(root)) and str(leaving.root) == root:
+                reminder.rescue(leaving)
+            worktrees.forget(scene.repo, root)
+        return ()
+
+
+def _writes_here(scene: Scene) -> bool:
+    """A call that is not read-only may change the worktree, unless all that it names lies outside."""
+    effects = scene.effects
+    return (
+        bool(effects.opaque)
+        or not effects.writes
+        or any(scene.inside(write.path) is not None for write in effects.writes)
+    )
+
+
+RULES = [Worktree(), HostWorktrees()]
