@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from .shell import Shell
-from .values import UNKNOWN, integer
+from .values import SOME_NAME, integer
 
 _TOKEN = re.compile(r"[\w#]+|\+\+|--|\*\*|&&|\|\||<<=?|>>=?|[-+*/%&|^<>=!]=|\S")
 _BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
@@ -99,5 +99,5 @@ def _variable(shell: Shell, name: str) -> int | None:
 
 
 def _store(shell: Shell, name: str, value: int | None) -> int | None:
-    shell.set(name, UNKNOWN if value is None else str(value))
+    shell.set(name, SOME_NAME if value is None else str(value))
     return value

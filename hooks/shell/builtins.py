@@ -12,7 +12,7 @@ from .conditions import holds
 from .expansion import separators
 from .printing import echo_text, printf_text
 from .programs.arguments import Syntax, names
-from .shell import Jump, Shell
+from .shell import Jump, Shell, temp_folder
 from .values import FAILED, MAYBE, OK, UNKNOWN, Input, Status, force, integer, split_lines, status_of
 
 Builtin = Callable[[Shell, list[str]], Status]
@@ -35,7 +35,9 @@ def _change_folder(shell: Shell, args: list[str]) -> Status:
     if ".." in target and shell.disk.kind(cwd) != "folder":
         spelled = cwd = shell.resolve(target)
     there = shell.disk.kind(cwd) == "folder"
-    if len(operands) > 1 or not (there or UNKNOWN in cwd or shell.disk.stale):
+    # A sandboxed agent may have a temp folder of its own, which cannot be seen from here.
+    unseen = shell.disk.stale or (os.path.dirname(cwd) in ("/tmp", temp_folder()) or cwd == temp_folder())
+    if len(operands) > 1 or not (there or unseen or UNKNOWN in cwd):
         if "errexit" in shell.state.options and not shell.testing:
             raise Jump("exit", FAILED)
         return FAILED

@@ -45,7 +45,7 @@ class CommandRunner(Shell):
             self._declare(first, node)
         else:
             words = fields(self, node.words)  # pyright: ignore[reportArgumentType]
-        self.source = node
+        self.source, self.last_word = node, words[-1] if words else ""
         if not node.redirects:
             return self._assign_and_run(node, words)
         if (
@@ -123,6 +123,8 @@ class CommandRunner(Shell):
         by = by.rpartition("/")[2].replace(UNKNOWN, "…") or "redirect"
         for redirect in redirects:
             sign, descriptor = redirect.operator, redirect.descriptor
+            if descriptor.startswith("{"):
+                self.set(descriptor[1:-1], descriptor := str(10 + len(self.inputs)))
             if sign.startswith("<<"):
                 self._feed(descriptor, Input(string(self, redirect.target) + "\n" * (sign == "<<<")))
                 continue

@@ -19,11 +19,11 @@ from .syntax.nodes import (
     Substitution,
     Word,
 )
-from .values import MAX_TEXT, UNKNOWN, force
+from .values import MAX_TEXT, SOME_NAME, UNKNOWN, force
 
 _DEFAULTING = frozenset({"-", ":-", "=", ":=", "+", ":+", "?", ":?"})
 # Set by the shell or by any login, so a default beside one of them is not what gets used.
-_ALWAYS_SET = frozenset({"PATH", "RANDOM", "SHELL", "?", "$", "!", "-"})
+_ALWAYS_SET = frozenset({"PATH", "SHELL"})
 
 
 def fields(shell: Shell, words: Iterable[Word]) -> list[str]:
@@ -157,7 +157,7 @@ def _values(shell: Shell, part: Part) -> tuple[list[str], bool]:
         return [force(shell.capture(part.body)).rstrip("\n").replace("\0", "")], part.quoted
     if isinstance(part, Arithmetic):
         number = calculate(shell, string(shell, part.expression))
-        return [UNKNOWN if number is None else str(number)], True
+        return [SOME_NAME if number is None else str(number)], True
     return [_pipe(shell, part)], True
 
 

@@ -10,12 +10,13 @@ from msgspec.structs import replace
 from ..effects import Change, Effects, Read, Write
 from .disk import MISSING, Disk, Entry
 from .syntax.nodes import Node, Simple
-from .values import MAX_TEXT, UNKNOWN, Budget, Input, Status, Text, concatenate
+from .values import MAX_TEXT, SOME_NAME, UNKNOWN, Budget, Input, Status, Text, concatenate
 
 # A `dict` is an array, by index or key. None is a variable that is known to be unset.
 Value: TypeAlias = str | dict[str, str] | None
 
 MAX_PATH = 4096
+_NUMBERS = ("$", "!", "?", "RANDOM", "SECONDS", "PPID", "BASHPID", "UID", "EPOCHSECONDS")
 _STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero")
 _DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/", "/dev/tcp/", "/dev/udp/")
 
@@ -63,6 +64,7 @@ class Shell:
         self.testing = 0  # how many conditions are being evaluated
         self.guessed = False  # whether a value was assumed, so that the writes need checking afterwards
         self.git_history: list[Callable[[str, dict[str, str]], None]] = []  # changes to git's index so far
+        self.last_word = UNKNOWN  # `$_`
         self.loops = 0  # how many loops are in progress
         self.source: Simple | None = None  # the running command, for messages
 
@@ -97,6 +99,10 @@ class Shell:
         variables = self.state.variables
         if name in variables:
             return variables[name]
+        if name == "_":
+            return self.last_word
+        if name in _NUMBERS:
+            return SOME_NAME
         if name == "TMPDIR":
             return temp_folder()
         # The rest of the agent's environment may differ from this process's.

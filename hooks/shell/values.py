@@ -8,6 +8,8 @@ from typing import Literal, TypeAlias
 # Stands for any text that is only known at run time, so `logs/$(date).txt` keeps its folder. It is a
 # Unicode noncharacter, because NUL is taken by `find -print0`.
 UNKNOWN = "\uffff"
+# Unknown, but surely a number or a plain name, so a path that starts with it stays in the current folder.
+SOME_NAME = "0" + UNKNOWN
 MAX_TEXT = 1 << 20
 
 # What a program prints is worked out only if something goes on to use it.

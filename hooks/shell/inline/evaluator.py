@@ -10,7 +10,7 @@ from typing import Any
 
 from ..programs.model import Use
 from ..values import MAX_TEXT, UNKNOWN, summary
-from .objects import MAX_ITEMS, Closure, Method, Name, PathObject, is_known, items_of, text_of, truth
+from .objects import MAX_ITEMS, Bound, Closure, Instance, Method, Name, PathObject, is_known, items_of, text_of, truth
 
 MAX_CALL_DEPTH = 8
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
@@ -61,6 +61,12 @@ class Evaluator(ast.NodeVisitor):
 
     def call(self, callee: Any, args: list[Any], keywords: dict[str, Any] | None = None) -> Any:
         self.shell.budget.spend(1 + sum(len(arg) // 500 for arg in args if isinstance(arg, str | list)))
+        if isinstance(callee, Instance) and callee.is_class:
+            instance = Instance(dict(callee.members), is_class=False)
+            self.call(self.member(instance, "__init__"), args, keywords)
+            return instance
+        if isinstance(callee, Bound):
+            callee, args = callee.closure, [callee.owner, *args]
         if isinstance(callee, Closure):
             return self._enter(callee, args, keywords or {})
         result = (
@@ -139,6 +145,9 @@ class Evaluator(ast.NodeVisitor):
             values = value if isinstance(value, list) else []
             for at, element in enumerate(target.elts):
                 self._bind(element, values[at] if at < len(values) else UNKNOWN)
+        elif isinstance(target, ast.Attribute):
+            if isinstance(owner := self.visit(target.value), Instance):
+                owner.members[target.attr] = value
         elif isinstance(target, ast.Subscript):
             owner, key = self.visit(target.value), self.visit(target.slice)
             if isinstance(owner, dict) and isinstance(key, str | int | PathObject):
@@ -218,7 +227,10 @@ class Evaluator(ast.NodeVisitor):
         return Closure(node, self.scope)
 
     def visit_ClassDef(self, node: ast.ClassDef) -> None:
-        self.scope[node.name] = UNKNOWN
+        outer, self.scope = self.scope, self.scope.new_child()
+        self._attempt(node.body)
+        outer[node.name], self.scope = Instance(dict(self.scope.maps[0]), is_class=True), outer
+        # Inherited and special methods are not followed.
         self.shell.opaque(self.use.name)
 
     def visit_Return(self, node: ast.Return) -> None:
@@ -250,6 +262,10 @@ class Evaluator(ast.NodeVisitor):
         return self.member(self.visit(node.value), node.attr)
 
     def member(self, owner: Any, name: str) -> Any:
+        if isinstance(owner, Instance):
+            found = owner.members.get(name, UNKNOWN)
+            takes_self = isinstance(found, Closure) and any(a.arg in ("self", "cls") for a in found.node.args.args[:1])
+            return Bound(found, owner) if takes_self else found
         return (
             self.library(f"{owner.dotted}.{name}") if isinstance(owner, Name) else self.attribute(owner, name)
         )

@@ -138,7 +138,7 @@ class Translator:
             for one in _children(node)
         ]
         keys = [self.tree(key) if key.type == "string" else ast.Constant(_text(key)) for key, _ in pairs]
-        return ast.Dict(keys, [self.tree(value) for _, value in pairs])
+        return ast.Dict(list(keys), [self.tree(value) for _, value in pairs])
 
     def loop_over(self, node: Node) -> Any:
         body = [self.assignment(node.child_by_field_name("left"), ast.Name("#", _LOAD)), *self.body(node)]

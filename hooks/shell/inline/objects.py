@@ -40,6 +40,18 @@ class Closure(Struct, eq=False):
     scope: ChainMap[str, Any]
 
 
+class Instance(Struct, eq=False):
+    """A class, or with `is_class` off an object of one, with its methods and fields."""
+
+    members: dict[str, Any]
+    is_class: bool
+
+
+class Bound(Struct, eq=False):
+    closure: Closure
+    owner: Instance
+
+
 def text_of(value: Any) -> str:
     if isinstance(value, PathObject):
         return value.text

@@ -6,7 +6,7 @@ import time
 
 from ..disk import child
 from ..syntax.escapes import unescape
-from ..values import MAX_TEXT, UNKNOWN, integer, join_lines, split_lines
+from ..values import MAX_TEXT, SOME_NAME, UNKNOWN, integer, join_lines, split_lines
 from .model import Use
 
 _CHARACTER_CLASSES = {"[:upper:]": "A-Z", "[:lower:]": "a-z", "[:digit:]": "0-9", "[:space:]": " \t\n\r"}
@@ -104,7 +104,7 @@ def base_name(use: Use) -> str:
     several = use.has("-a", "-s", "--suffix", "--multiple")
     suffix = use.value("-s", "--suffix") or ("" if several else "".join(use.operands[1:2]))
     names = [path.rstrip("/").rpartition("/")[2] for path in use.operands[: None if several else 1]]
-    return join_lines([name.removesuffix(suffix) or name for name in names])
+    return join_lines([SOME_NAME if name.startswith(UNKNOWN) else name.removesuffix(suffix) or name for name in names])
 
 
 def folder_name(use: Use) -> str:

@@ -117,7 +117,7 @@ def _awk(use: Use) -> None:
     )
     settings = [word for word in operands if re.match(r"[\w:]+=", word)]
     paths = [word for word in operands if word not in settings[:100]]
-    variables = dict(setting.partition("=")[::2] for setting in use.values("-v", "--assign") + settings)
+    variables = {name: value for name, _, value in (one.partition("=") for one in use.values("-v", "--assign") + settings)}
     in_place = any(name.startswith("inplace") for name in use.values("-i", "--include"))
     for path in paths:
         (replace_file if in_place else read)(use, path)

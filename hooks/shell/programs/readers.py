@@ -1,6 +1,6 @@
 """Programs that cannot change a file, whatever they are given."""
 
-from ..values import MAYBE, Status
+from ..values import MAYBE, SOME_NAME, Status
 from . import filters, grep
 from .model import Program, Use, program
 from .roles import listed, read, search
@@ -83,7 +83,8 @@ TABLE: dict[str, Program] = {
     "seq": program(valued="-s -f", output=filters.numbers),
     "date": program(valued="-d --date -r -v -f", attached="-I", output=filters.date),
     "which type whereis hash pgrep expr": program(handler=_either_way),
-    "whoami id groups uname hostname arch nproc uptime free df ps lsof printenv locale tty getconf sw_vers "
-    "cal bc yes uuidgen man help history jobs dirs times tput clear envsubst netstat ss": program(),
+    "whoami id uname hostname arch nproc uuidgen": program(output=SOME_NAME + "\n"),
+    "groups uptime free df ps lsof printenv locale tty getconf sw_vers "
+    "cal bc yes man help history jobs dirs times tput clear envsubst netstat ss": program(),
     "sleep wait umask ulimit alias unalias disown sync": program(nature="acts", output=""),
 }

@@ -94,6 +94,11 @@ TABLE: dict[str, Program] = {
     "gh glab": program(
         valued="-R --repo",
         nature="opaque",
-        subcommands={"api issue search auth status browse label workflow": program(nature="acts")},
+        subcommands={
+            "api issue search auth status browse label workflow": program(nature="acts"),
+            "pr mr run repo": program(
+                nature="opaque", subcommands={"view list diff checks status watch comment review": program(nature="acts")}
+            ),
+        },
     ),
 }

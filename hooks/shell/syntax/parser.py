@@ -48,7 +48,7 @@ _CLOSERS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}", "
 _OPERATOR = re.compile(rf"{_BLANKS}{_COMMENT}(&&|\|[|&]?|;;&?|;&?|&|)")
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(?:\+?=|(?=\[[^\n=]{0,200}\]\+?=))")
 _ARRAY_KEY = re.compile(r"\[[^\n=]{0,200}\]\+?=")
-_TEST_OPERATOR = re.compile(r"&&|\|\||[()]|[<>](?!\()|\]\](?=[ \t\n|&;()<>]|\Z)")
+_TEST_OPERATOR = re.compile(r"&&|\|\||=~(?=[ \t])|[()]|[<>](?!\()|\]\](?=[ \t\n|&;()<>]|\Z)")
 _IN = re.compile(r"in(?=[ \t\n;]|\\\n|\Z)")
 _TIME_OPTIONS = re.compile(r"(?:[ \t]+(?:-p|--)(?=[ \t]))*")
 _EMPTY_PARENS = re.compile(r"[ \t]*\([ \t]*\)")
