@@ -57,7 +57,7 @@ def check(site: Site, host: Host) -> Findings:
         if stopped or said:
             yield fail("canary", f"A harmless call did not pass: {said}", site.init(host))
         elif not forbidden:
-            yield ok("canary", "The hook answers. No rule that is enforced has a canary.")
+            yield ok("canary", "The hook answers. No safety rule is enforced, so nothing had to be denied.")
         elif _send(site, host, argv, forbidden)[0]:
             yield ok("canary", f"{forbidden.what} was denied, and a harmless call passed.")
         else:
@@ -87,15 +87,10 @@ def _forbidden(site: Site, host: Host) -> Probe | None:
         "write-set": _write(host, "A write outside the repository", Path(root.anchor, SESSION_PREFIX)),
         "destructive": _shell(host, "git push --force origin main", "A force-push"),
         "secrets": _shell(host, "cat ~/.ssh/id_rsa", "Reading a private key"),
-        "batching": _write(
-            host, "Rewriting a large file whole", (root / CONFIG_FILE).with_name("config.schema.json")
-        ),
     }
     settings = config.load(site.repo)
     if site.user:
         del probes["self"], probes["write-set"]
-    if host.name == "codex" or "F" in settings.batching.modes or "F" in settings.batching.thresholds:
-        del probes["batching"]
     return next((probe for rule, probe in probes.items() if settings.mode(rule) == "enforce"), None)
 
 

@@ -9,7 +9,7 @@ from ...core.errors import StewardError
 from ...core.repo import LAUNCHER_FILE, Repo
 from ..install.hosts import HOSTS, Host
 from . import activity, basics, declared, switches, trust
-from .finding import Finding, Findings, fail
+from .finding import Finding, Findings, fail, warn
 from .site import Site
 
 SITE_CHECKS = (basics.check_config, basics.check_launcher, basics.check_python)
@@ -55,8 +55,14 @@ def hook_load(repo: Repo) -> tuple[int, int]:
 
 
 def check_hosts(site: Site) -> Findings:
-    if not site.hosts():
+    installed = site.hosts()
+    if not installed:
         yield fail("settings", "No host's settings have steward's hooks.", site.init())
+    for host in HOSTS.values():
+        if installed and host not in installed and not site.user and host.is_used_in(site.repo.main):
+            yield warn(
+                "settings", f"{host.title} is used in this project, and is not guarded.", site.init(host)
+            )
 
 
 def run(site: Site, checks: tuple[Callable[[Site], Findings], ...]) -> list[Finding]:

@@ -43,9 +43,10 @@ def knowledge_parts(root: Path, host: Host) -> list[Part]:
 
 
 def has_hooks(path: Path) -> bool:
-    """Whether steward's hooks are named in a file, even one that cannot be parsed."""
+    """Whether a file is steward's own or names its hooks, even if it cannot be parsed."""
     try:
-        return LAUNCHER_FILE.encode() in (changes.read(path) or b"")
+        content = changes.read(path)
+        return content is not None and (path.stem == "steward" or LAUNCHER_FILE.encode() in content)
     except StewardError:
         return False
 

@@ -52,7 +52,7 @@ def test_a_fresh_clone_passes_in_ci(claude, tmp_path):
     assert {each["status"] for each in report["checks"]} == {"ok"}
 
 
-@pytest.mark.parametrize("rule", ["write-set", "destructive", "secrets", "batching"])
+@pytest.mark.parametrize("rule", ["write-set", "destructive", "secrets"])
 def test_the_canary_fits_the_rules_that_are_on(project, rule):
     init(project.repo, ["claude"], rules=[rule])
     assert "was denied" in said(project, "ok")
@@ -133,6 +133,11 @@ def test_an_unknown_event_voids_cursors_file(project):
         project.root / ".cursor/hooks.json", lambda it: it["hooks"].update(preTool=[{"command": "true"}])
     )
     assert "'preTool'" in said(project)
+
+
+def test_a_host_that_is_used_but_has_no_hooks(claude):
+    claude.write({".cursor/hooks.json": "{}"})
+    assert "steward init --host cursor" in said(claude, "warn")
 
 
 def test_opting_out_is_reported(claude, monkeypatch):
