@@ -75,11 +75,11 @@ def create(
 
 def create_once(repo: Repo, writable: list[str]) -> None:
     """Give a new clone or worktree its context file. One that was deleted is not made again."""
-    if not _marker(repo).exists():
+    if not marker_of(repo).exists():
         with _locked(repo):
-            if not os.path.lexists(path_of(repo)) and not _marker(repo).exists():
+            if not os.path.lexists(path_of(repo)) and not marker_of(repo).exists():
                 create(repo, writable)
-            _marker(repo).touch()
+            marker_of(repo).touch()
 
 
 def update(repo: Repo, **changes: object) -> Context:
@@ -103,7 +103,7 @@ def save(repo: Repo, context: Context) -> None:
     fields = {name: value for name, value in msgspec.to_builtins(context).items() if value is not None}
     documents.convert(fields, Context)
     files.write_atomic(path_of(repo), _rewritten(path_of(repo), fields))
-    _marker(repo).touch()
+    marker_of(repo).touch()
     record(repo, "context", worktree=str(repo.root), agent=context.agent_id, writable=context.writable_paths)
 
 
@@ -159,7 +159,7 @@ def _rewritten(path: Path, fields: dict[str, object]) -> str:
     return text.getvalue()
 
 
-def _marker(repo: Repo) -> Path:
+def marker_of(repo: Repo) -> Path:
     # In the worktree's own git folder, which git removes with it.
     return repo.git_dir / "steward-context-made"
 

@@ -15,6 +15,8 @@ from .yamlio import Location
 T = TypeVar("T")
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+# One word may stand for a list of one. With a separator in it, it could as well be several.
+_SEVERAL = re.compile(r"[\s,;，、]|^-|^$")
 _PLAIN_WORDS = {"`object`": "a mapping", "`array`": "a list", "`str`": "text", "`null`": "nothing"}
 _PLAIN_WORDS |= {"`int`": "a whole number", "`float`": "a number", "`bool`": "true or false"}
 
@@ -100,6 +102,8 @@ def _convert(data: Any, shape: shapes.Type, at: Location) -> Any:
                 raise FieldError(at, f"needs at least {shape.min_length} item(s).")
             items = [_convert(item, shape.item_type, (*at, index)) for index, item in enumerate(data)]
             return items if isinstance(shape, shapes.ListType) else tuple(items)
+        case shapes.ListType() | shapes.VarTupleType() if isinstance(data, str) and not _SEVERAL.search(data):
+            return _convert([data], shape, at)
         case shapes.StructType() | shapes.DictType():
             raise FieldError(at, "must be a mapping of keys to values.")
         case shapes.ListType() | shapes.VarTupleType():

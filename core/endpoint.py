@@ -21,23 +21,35 @@ class Endpoint(NamedTuple):
 class EngineUnreachable(StewardError):
     """No engine of this repository answered."""
 
+    def __init__(self, state: Path, cause: Exception) -> None:
+        super().__init__(f"The engine of {state} does not answer: {cause}.")
 
-def ask(state: Path, operation: str, payload: bytes = b"", timeout: float = 3) -> str:
-    """Send one request as the launcher does, and return what the engine printed."""
+
+def connect(state: Path, host: str, event: str, timeout: float = 3) -> socket.socket:
+    """A line to the engine, which has proved itself and waits for a payload that ends in NUL."""
+    line = socket.socket()
     try:
         port, knock, proof = (state / FILE).read_text("ascii").split()
-        with (
-            socket.create_connection(("127.0.0.1", int(port)), timeout) as line,
-            line.makefile("rb") as reply,
-        ):
-            line.sendall(f"{knock} engine {operation}\n".encode())
-            if reply.readline(100) != f"{proof}\n".encode():
-                raise ValueError("another program has its port")
+        line.settimeout(timeout)
+        line.connect(("127.0.0.1", int(port)))
+        line.sendall(f"{knock} {host} {event}\n".encode())
+        if line.recv(len(proof)) != proof.encode():
+            raise ValueError("it gave no proof")
+    except (OSError, ValueError) as error:
+        line.close()
+        raise EngineUnreachable(state, error) from error
+    return line
+
+
+def ask(state: Path, operation: str, payload: bytes = b"", timeout: float = 3) -> str:
+    """Have the engine perform one of its own operations, and return what it printed."""
+    try:
+        with connect(state, "engine", operation, timeout) as line, line.makefile("rb") as reply:
             line.sendall(payload + b"\0")
             code, _, printed = reply.read().decode().lstrip("\n").partition("\n")
-            stdout, _, stderr = printed.removesuffix("\0").partition("\0")
-            if int(code):
-                raise StewardError(stderr)
+        stdout, _, stderr = printed.removesuffix("\0").partition("\0")
+        if int(code):
+            raise StewardError(stderr)
     except (OSError, ValueError) as error:
-        raise EngineUnreachable(f"The engine of {state} does not answer: {error}.") from error
+        raise EngineUnreachable(state, error) from error
     return stdout

@@ -1,85 +1,61 @@
-"""Hides tokens, passwords and keys in text before it is stored or shown."""
+"""Hides tokens, passwords and keys in text before it is stored or shown.
+
+It never hides anything that could run: the steward must see the whole of a command to judge it.
+"""
 
 import functools
 import re
 
 MASK = "[masked]"
 
-_NAME = r"(?:passw(?:or)?d|passphrase|_pwd|_pass\b|secret|token|(?:api|access|private|auth|signing)[_-]?key|credentials?)"
-_VALUE = r"""(?:\\"[^"\n]{1,500}?\\"|"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'&;|<>(),\\]{1,2000})"""
-_PREFIXED_TOKENS = (
-    r"gh[pousr]_[A-Za-z0-9]{20,}",
-    r"github_pat_\w{20,}",
-    r"gl(?:pat|rt|dt|ptt|cbt)-[\w.-]{16,}",
-    r"sk-[\w-]{20,}",
-    r"[sr]k_(?:live|test)_\w{10,}",
-    r"xox[abeprs]-[\w-]{10,}",
-    r"(?:AKIA|ASIA|LTAI)[A-Za-z0-9]{12,}",
-    r"AIza[\w-]{30,}",
-    r"ya29\.[\w.-]{20,}",
-    r"(?:npm|hf)_[A-Za-z0-9]{30,}",
-    r"pypi-[\w-]{30,}",
-    r"eyJ[\w-]{8,2000}\.[\w-]{8,8000}\.[\w-]*",
+_NAME = (
+    r"(?:(?i:passw(?:or)?d|passphrase|_pwd|_pass\b|secret|token|credentials?"
+    r"|(?:api|access|private|auth|signing|encryption|license)[_-]?key)|[A-Z]_KEY)"
 )
-# Each pattern runs only on text that holds one of its words; its group `secret` is what is hidden.
-_PATTERNS: dict[str, tuple[str, ...]] = {
-    r"(?s)-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?P<secret>.*?)(?=-----END|\Z)": (
-        "private key",
-    ),
-    rf"(?<![\w-])(?P<secret>{'|'.join(_PREFIXED_TOKENS)})": (
-        *(
-            "ghp_",
-            "gho_",
-            "ghu_",
-            "ghs_",
-            "ghr_",
-            "github_pat",
-            "glpat-",
-            "glrt-",
-            "gldt-",
-            "glptt-",
-            "glcbt-",
-        ),
-        *(
-            "sk-",
-            "k_live",
-            "k_test",
-            "xox",
-            "akia",
-            "asia",
-            "ltai",
-            "aiza",
-            "ya29",
-            "npm_",
-            "hf_",
-            "pypi-",
-            "eyj",
-        ),
-    ),
-    r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,200})@": ("://",),
-    r"hooks\.slack\.com/services/(?P<secret>[\w/]+)": ("hooks.slack",),
-    r"""(?i)authorization\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?(?:[a-z]{3,10} )?(?P<secret>[^\s"'\\]{4,})""": (
-        "authorization",
-    ),
-    r"(?i)\bbearer (?P<secret>[\w.~+/=-]{12,})": ("bearer",),
-    r"""(?i)\bcookie: ?(?P<secret>[^\n"']{4,})""": ("cookie:",),
-    rf"""(?i){_NAME}(?:[_-]?(?:key|id|base|value|[0-9]))?\\?["']?(?: {{0,3}}(?:=|:=?)(?!=) {{0,3}})(?P<secret>{_VALUE})""": (
-        *("pass", "_pwd", "secret", "token", "key", "credential"),
-    ),
-    rf"(?i)(?:--[a-z-]{{0,30}}{_NAME}|\baws_secret_access_key|_authToken) +(?!-)(?P<secret>{_VALUE})": (
-        *("pass", "secret", "token", "key"),
-    ),
-    r"(?i)\b(?:identified by|password) (?P<secret>'[^'\n]{1,200}')": ("identified by", "password"),
-    r"""\bcurl\b[^\n|;]{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{0,100}:(?P<secret>[^\s"']+)""": ("curl",),
-    rf"\b(?:mysql\w*|mariadb\S*)\b[^\n|;]{{0,300}}? -p(?P<secret>{_VALUE})": ("mysql", "mariadb"),
-    rf"\b(?:sshpass|login)\b[^\n|;]{{0,300}}? -p ?(?P<secret>{_VALUE})": ("sshpass", "login"),
-    rf"\bredis-cli\b[^\n|;]{{0,300}}? -a (?P<secret>{_VALUE})": ("redis-cli",),
-}
-_WORDS = tuple(dict.fromkeys(word for words in _PATTERNS.values() for word in words))
-_ANY_WORD = re.compile("|".join(map(re.escape, _WORDS)))
-# A reference to a secret, or a plain setting, is no secret.
+_NAME_WORDS = "pass _pwd secret token key credential"
+_ASSIGNED = r"""(?i:[_-]?(?:key|id|base|value|[0-9]))?\\?["']? {0,3}(?:=|:=?)(?!=) {0,3}"""
+# Quoted text, or a word that is not the start of a call.
+_VALUE = r"""(?:\\"[^"\n]{1,500}?\\"|"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'`&;|<>(),\\]{1,2000}+(?!\())"""
+_WITH_DIGIT = r"(?=[^\s,，。]{0,100}[0-9])[\w!#%*+./=@^~-]{6,200}"
+_KEY_GAP = r"""(?:[\s"'+,]|\\[rn]){0,80}+"""
+_KEY_BODY = (
+    rf"(?:{_KEY_GAP}(?:[A-Za-z0-9+/=]{{16,}}+|(?:Proc-Type|DEK-Info|Version): [\w,.-]+))++"
+    rf"(?:(?:{_KEY_GAP}[A-Za-z0-9+/=]{{1,15}}){{0,2}}(?={_KEY_GAP}-----END))?"
+)
+_TOKENS = (
+    r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt|cbt)-[\w.-]{16,}"
+    r"|sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{10,}|xox[abeprs]-[\w-]{10,}|(?:AKIA|ASIA|LTAI)[A-Za-z0-9]{12,}"
+    r"|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-[\w-]{30,}"
+    r"|eyJ[\w-]{8,2000}\.[\w-]{8,8000}\.[\w-]*"
+)
+_TOKEN_WORDS = (
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat glpat- glrt- gldt- glptt- glcbt- sk- k_live k_test xox"
+    " akia asia ltai aiza ya29 npm_ hf_ pypi- eyj"
+)
+# The words without which a pattern need not run, what stands before the secret, and the secret.
+_PATTERNS = (
+    ("-----begin", r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----", _KEY_BODY),
+    (_TOKEN_WORDS, r"(?<![A-Za-z0-9_])", _TOKENS),
+    ("://", r"://[^\s/:@]{0,200}:", r"[^\s/;|<>]{1,200}(?=@)"),
+    ("hooks.slack", r"hooks\.slack\.com/services/", r"[\w/]+"),
+    ("authorization", r"""(?i)authorization\\?["']? ?[:=] ?\\?["']?(?:[a-z]{3,10} )?+""", r"[\w.~+/=:-]{4,}"),
+    ("bearer", r"(?i)\bbearer ", r"[\w.~+/=-]{12,}"),
+    ("cookie:", r"(?i)\bcookie: ?", r"[\w.-]+=[\w.%+/=-]*(?:; ?[\w.-]+=[\w.%+/=-]*)*"),
+    (_NAME_WORDS, _NAME + _ASSIGNED, _VALUE),
+    (_NAME_WORDS, rf"(?:--[a-z-]{{0,30}}{_NAME}|\baws_secret_access_key|_authToken) +(?!-)", _VALUE),
+    (_NAME_WORDS, rf"{_NAME} is ", _WITH_DIGIT),
+    ("密码 密钥 口令 令牌", r"(?a)(?:密码|密钥|口令|令牌) ?[是为:：=] ?", r"[\w!#%*+./=@^~-]{4,200}"),
+    ("identified password", r"(?i)\b(?:identified by|password) ", r"'[^'\n]{1,200}'"),
+    ("curl", r"""\bcurl\b[^\n|;]{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{0,100}:""", r"""[^\s"';&|<>]+"""),
+    ("mysql mariadb", r"\b(?:mysql|mariadb)[^\n|;]{0,300}? -p", _VALUE),
+    ("sshpass login", r"\b(?:sshpass|login)\b[^\n|;]{0,300}? -p ?", _VALUE),
+    ("redis-cli", r"\bredis-cli\b[^\n|;]{0,300}? -a ", _VALUE),
+)
+_ANY_WORD = re.compile("|".join({re.escape(word) for words, _, _ in _PATTERNS for word in words.split()}))
+# A reference to a secret or a plain setting is no secret, and neither is text with a command in it.
 _HARMLESS = re.compile(
-    r"""\\?["']?(?:\$[{(A-Za-z_]|\$\Z|\[masked\]|(?:true|false|none|null|str|string)\Z)""", re.I
+    r"""\\?["']?(?:\$[{A-Z_]\w*\}?|\$|\[masked\]|(?i:true|false|none|null|str|string))\\?["']?\Z"""
+    r"|.*(?:\$\(|`| [;&|]|[;&|] )"
 )
 
 _compiled = functools.cache(re.compile)
@@ -90,11 +66,11 @@ def mask(text: str) -> str:
     if not text.isascii():
         text = text.encode(errors="backslashreplace").decode()
     lowered = text.lower()
-    if not _ANY_WORD.search(lowered):
+    if len(text) < 2000 and not _ANY_WORD.search(lowered):
         return text
-    for pattern, words in _PATTERNS.items():
-        if any(word in lowered for word in words):
-            text = _compiled(pattern).sub(_hide, text)
+    for words, before, secret in _PATTERNS:
+        if any(word in lowered for word in words.split()):
+            text = _compiled(f"{before}(?P<secret>{secret})").sub(_hide, text)
     return text
 
 
@@ -102,6 +78,5 @@ def _hide(found: re.Match[str]) -> str:
     secret = found["secret"]
     if _HARMLESS.match(secret):
         return found[0]
-    start, end = (offset - found.start() for offset in found.span("secret"))
-    quote = secret[0] if secret[:1] in ("'", '"') else ""
-    return f"{found[0][:start]}{quote}{MASK}{quote}{found[0][end:]}"
+    quote = secret[0] if secret[0] in "'\"" and secret[0] == secret[-1] else '\\"' * secret.startswith('\\"')
+    return f"{found[0][: -len(secret)]}{quote}{MASK}{quote}"

@@ -23,7 +23,8 @@ class Repo(Struct, frozen=True):
 
     def ensure_state(self) -> Path:
         """The state folder, made private if it is new."""
-        self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Only the home folder's stand-in may lack its parent: a repository that is gone must stay gone.
+        self.state.mkdir(mode=0o700, parents=self.common_dir.name == ".steward", exist_ok=True)
         return self.state
 
     def branch(self) -> str | None:

@@ -1,24 +1,34 @@
 """Space set aside while there is some, so that a full disk does not stop a person from mending things."""
 
-import shutil
+import os
 from contextlib import suppress
 
 from .files import MIB
 from .repo import Repo
 
-RESERVE_BYTES = MIB
+# In portions, because whatever filled the disk will take each one as soon as it is given back.
+PORTIONS = 8
+PORTION_BYTES = MIB // 4
 
 
 def keep(repo: Repo) -> None:
     """Set the space aside, if the disk has plenty."""
-    reserve = repo.state / "reserve"
+    folder = repo.state / "reserve"
     with suppress(OSError):
-        if not reserve.exists() and shutil.disk_usage(repo.state).free > 2 * RESERVE_BYTES:
-            reserve.write_bytes(bytes(RESERVE_BYTES))
+        folder.mkdir(exist_ok=True)
+        for portion in (folder / str(number) for number in range(PORTIONS)):
+            if not portion.exists() and _free_bytes(repo) > PORTIONS * PORTION_BYTES:
+                portion.write_bytes(os.urandom(PORTION_BYTES))  # zeros would be compressed away
 
 
 def spend(repo: Repo) -> None:
-    """Give the space back if the disk is full."""
+    """Give a portion back if the disk is full."""
     with suppress(OSError):
-        if shutil.disk_usage(repo.state).free < RESERVE_BYTES // 2:
-            (repo.state / "reserve").unlink()
+        if _free_bytes(repo) < PORTION_BYTES // 2:
+            max((repo.state / "reserve").iterdir(), default=repo.state / "reserve/0").unlink()
+
+
+def _free_bytes(repo: Repo) -> int:
+    import shutil
+
+    return shutil.disk_usage(repo.state).free

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from . import locks
+from . import locks, reserve
 from .errors import StewardError
 from .repo import Repo
 
@@ -34,6 +34,8 @@ def connect(repo: Repo) -> Connection:
             pass
         connection.close()
     path = str(repo.ensure_state() / "store.sqlite")
+    if not os.path.exists(f"{path}-shm"):
+        reserve.spend(repo)  # even reading needs room for that file
     try:
         connection = _open(repo, path)
     except sqlite3.Error as error:

@@ -12,14 +12,29 @@ MAX_DEPTH = 100
 ALIAS_ALLOWANCE = 100_000
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,30})\Z")
 _FLOAT = re.compile(r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]{1,2})?\Z")
 _NO_KEY = object()
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
+_SLIPS = {
+    r"^ *\t": "Indent with spaces, not tabs.",
+    r"^ *[\u00a0\u3000]": "Indent with plain spaces; that line has a no-break or full-width one.",
+    r"^[^:#]*：": "Write a plain colon and a space after the key, not a full-width colon.",
+    r"^(<{7}|={7}|>{7})": "Resolve the merge conflict.",
+    r"(^|[-:,\[])\s*[*@`%]": "Quote text that starts with *, @, ` or %.",
+    r": .*: ": "Quote text that holds a colon.",
+}
 
 Location = tuple[str | int, ...]
+
+
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):
+    """Also quotes the text that only YAML 1.2 takes for a number, such as the commit `12e3`."""
+
+
+_Dumper.add_implicit_resolver("tag:yaml.org,2002:float", _FLOAT, list("-+.0123456789"))
 
 
 def parse(text: str, name: str, *, scalars_as_text: bool = False) -> Any:
@@ -28,8 +43,10 @@ def parse(text: str, name: str, *, scalars_as_text: bool = False) -> Any:
         return _Builder(name, scalars_as_text).build(_Parser(text))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        tabbed = re.search(r"^ *\t", "\n".join(text.split("\n")[line - 1 : line]))
-        hint = "Indent with spaces, not tabs." if tabbed else "Check the indentation and the quotes there."
+        written = "".join(text.split("\n")[line - 1 : line])
+        if "nesting depth" in str(error.problem):
+            raise StewardError(f"{name}:{line}: {_TOO_DEEP}") from error
+        hint = next((hint for slip, hint in _SLIPS.items() if re.search(slip, written)), "Check that line.")
         raise StewardError(f"{name}:{line}: not valid YAML: {error.problem}.", hint) from error
     except yaml.YAMLError as error:
         raise StewardError(f"{name}: holds a control character.", "Save it as UTF-8 text.") from error
@@ -79,7 +96,7 @@ class _Builder:
                     self.anchors[event.anchor] = value, 1
             elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
                 if len(parents) >= MAX_DEPTH:
-                    raise self._refusal(event, f"nested deeper than the limit of {MAX_DEPTH} levels.")
+                    raise self._refusal(event, _TOO_DEEP)
                 parents.append((current, key, event.anchor, written + repeated))
                 current, key = ({} if kind is yaml.MappingStartEvent else []), _NO_KEY
                 continue

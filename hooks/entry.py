@@ -12,10 +12,10 @@ _SECRET_NAME = re.compile(
 
 
 def main() -> None:
-    """Arguments: HOST EVENT CAUSE ROOT [user]. CAUSE says why the launcher had no answer."""
-    if len(sys.argv) < 5:
+    """Arguments: HOST EVENT ROOT USER CAUSE. USER is "user" or empty; CAUSE says why the launcher had no answer."""
+    if len(sys.argv) != 6:
         sys.exit("steward-hook is started by .steward/hook, and is not for use by hand.")
-    host, event, cause, root, *rest = sys.argv[1:]
+    host, event, root, user, cause = sys.argv[1:]
     _leave_the_host()
     # Before the slow imports, so that the launcher hears a heartbeat however busy the machine is.
     from .engine.lines import Switchboard
@@ -25,7 +25,8 @@ def main() -> None:
 
     from .engine.startup import serve
 
-    serve(switchboard, line, host, event, cause, root, for_user=rest == ["user"])
+    serve(switchboard, line, host, event, cause, root, for_user=bool(user))
+    os._exit(0)  # a worker may still be waiting, and holds nothing that needs closing
 
 
 def _leave_the_host() -> None:

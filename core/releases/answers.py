@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Protocol, cast
 
 from .. import clock, git, locks, reserve, store
@@ -37,16 +38,14 @@ def approve(
     if path and scope != "path":
         raise UsageError("A path goes with the scope `path`.", "Add --scope path.")
 
-    def carry_out(request: Request) -> None:
+    def prepare(request: Request) -> None:
         request.scope = scope
         if request.kind not in ("call", "breach") and scope != "once":
             raise UsageError(f"A blocked {request.kind} is released once, with no other scope.")
         if scope == "path":
             request.added_paths = widening.widen(request, path)
-        if request.kind != "call":
-            _handler(request).on_approve(repo, request)
 
-    request = _answer(repo, request_id, "approved", note, carry_out)
+    request = _answer(repo, request_id, "approved", note, prepare)
     if scope == "path":
         for covered in widening.covered_requests(repo, request.worktree):
             _approve_covered(repo, covered, request)
@@ -54,11 +53,7 @@ def approve(
 
 
 def reject(repo: Repo, request_id: str, note: str = "") -> Request:
-    def carry_out(request: Request) -> None:
-        if request.kind != "call":
-            _handler(request).on_reject(repo, request)
-
-    return _answer(repo, request_id, "rejected", note, carry_out)
+    return _answer(repo, request_id, "rejected", note, lambda request: None)
 
 
 def revoke(repo: Repo, request_id: str) -> Request:
@@ -92,7 +87,7 @@ def told_to_agent(request: Request) -> str:
 
 
 def _answer(
-    repo: Repo, request_id: str, status: Status, note: str, carry_out: Callable[[Request], None]
+    repo: Repo, request_id: str, status: Status, note: str, prepare: Callable[[Request], None]
 ) -> Request:
     reserve.spend(repo)
     inbox.expire(repo)
@@ -105,7 +100,10 @@ def _answer(
             by = f" by {request.answered_by}" if request.answered_by else ""
             raise AlreadyAnswered(f"Request {request.id} was already {request.status}{by}.")
         request.note, request.answered_by = cleaned(note), git.identity(repo.root)
-        carry_out(request)
+        prepare(request)
+        if request.kind != "call":
+            handler = _handler(request)
+            (handler.on_approve if status == "approved" else handler.on_reject)(repo, request)
         request.status, request.answered_at = status, clock.now()
         with store.transaction(repo):
             if request.kind == "call":
@@ -116,10 +114,11 @@ def _answer(
 
 
 def _approve_covered(repo: Repo, covered: Request, cause: Request) -> None:
-    try:
-        approve(repo, covered.id, note=f"Covered by the path that {cause.id} added.")
-    except AlreadyAnswered:
-        return
+    def prepare(request: Request) -> None:
+        request.scope = "path"
+
+    with suppress(AlreadyAnswered):
+        _answer(repo, covered.id, "approved", f"Covered by the path that {cause.id} added.", prepare)
 
 
 def _handler(request: Request) -> Handler:

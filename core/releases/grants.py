@@ -2,7 +2,7 @@
 
 from .. import store
 from ..repo import Repo
-from . import inbox, notices
+from . import inbox, notices, widening
 from .request import Objection, Request
 
 
@@ -39,6 +39,8 @@ def released_paths(repo: Repo, session: str) -> list[str]:
 
 
 def _was_shown(objection: Objection, request: Request) -> bool:
+    if request.scope == "path" and objection.rule == widening.RULE and objection.paths:
+        return False  # the write set lifts these, for as long as it holds them
     return any(
         shown.rule == objection.rule and set(objection.paths) <= set(shown.paths)
         for shown in request.objections

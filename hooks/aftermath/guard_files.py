@@ -11,7 +11,7 @@ from ...core.context import Context
 from ...core.errors import StewardError
 from ...core.repo import CONTEXT_FILE, LAUNCHER_FILE, Repo
 from ..hosts.protected import PROJECT_SETTINGS
-from ..rules.self_commands import _RUNS_PROGRAMS as RUNS_PROGRAMS
+from ..rules.self_commands import RUNS_PROGRAMS as RUNS_PROGRAMS
 from ..rules.self_protection import Protected, protected
 
 _HOOK_SWITCHES = (b"disableAllHooks", b"hooksConfig", b"codex_hooks", b"STEWARD_OFF")
@@ -50,7 +50,7 @@ def context_before(repo: Repo, change: Change) -> Context:
 def _weakens(repo: Repo, change: Change) -> bool:
     if change.path == CONTEXT_FILE:
         # steward touches its marker each time that it has saved the file.
-        saved, changed = files.fingerprint(context._marker(repo)), files.fingerprint(context.path_of(repo))
+        saved, changed = files.fingerprint(context.marker_of(repo)), files.fingerprint(context.path_of(repo))
         return not (saved and changed and saved[3] >= changed[3])
     is_git_config = os.path.basename(change.path) in ("config", "config.worktree")
     if not is_git_config and not change.path.endswith(PROJECT_SETTINGS):
@@ -74,5 +74,5 @@ def _programs_in(repo: Repo, settings: bytes) -> set[str]:
 @functools.lru_cache(maxsize=64)
 def _places(repo: Repo, guarded: Protected) -> list[str]:
     tops = tuple(f"{top}/" for top in (repo.root, repo.common_dir, repo.main / ".steward"))
-    own = (str(repo.state), str(context._marker(repo)))
+    own = (str(repo.state), str(context.marker_of(repo)))
     return sorted(path for path in guarded.paths if f"{path}/".startswith(tops) and path not in own)

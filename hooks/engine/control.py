@@ -70,7 +70,7 @@ def ensure_running(repo: Repo) -> None:
     import subprocess
 
     kill_if_hung(repo)
-    arguments = ["none", "Other", "absent", str(repo.main), *(["user"] if repo == repos.for_user() else [])]
+    arguments = ["none", "Other", str(repo.main), "user" if repo == repos.for_user() else "", "absent"]
     # Started through a shell that exits at once, so that the engine is nobody's child to wait for.
     subprocess.run(
         [

@@ -5,9 +5,10 @@ import hmac
 import os
 import signal
 import socket
+import struct
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from ...core import endpoint, files, locks, reserve, store
 from ...core.endpoint import Endpoint
@@ -26,15 +27,16 @@ _QUICKACK = getattr(socket, "TCP_QUICKACK", None)
 class Server:
     @classmethod
     def claim(cls, engine: Engine, switchboard: Switchboard) -> "Server | None":
-        """Become the repository's engine, unless it has one."""
-        path = engine.repo.ensure_state() / control.LOCK_FILE
-        lock = locks.open_lock(path)
-        try:
+        """Become the repository's engine, unless it has one, or no lock or port can be had here."""
+        path = engine.repo.state / control.LOCK_FILE
+        with suppress(locks.LockTimeout, OSError), ExitStack() as undo:
+            lock = locks.open_lock(path)
+            undo.callback(os.close, lock)
             locks.acquire(lock, path, timeout=0.01)
-            return cls(engine, switchboard, lock)
-        except (locks.LockTimeout, OSError):
-            os.close(lock)
-            return None
+            server = cls(engine, switchboard, lock)
+            undo.pop_all()
+            return server
+        return None
 
     def __init__(self, engine: Engine, switchboard: Switchboard, lock: int) -> None:
         self._engine, self._switchboard, self._lock = engine, switchboard, lock
@@ -45,8 +47,11 @@ class Server:
         os.write(lock, b"%-10d\n" % os.getpid())
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=4096)
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        # Connections inherit these. The kernel's own timeouts cost no call to `poll`, as Python's do.
+        for timeout in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+            self._listener.setsockopt(socket.SOL_SOCKET, timeout, struct.pack("ll", DEADLINE_SECONDS, 0))
         address = Endpoint(self._listener.getsockname()[1], os.urandom(16).hex(), os.urandom(12).hex())
-        self._knock, self._proof = address.knock.encode(), f"{address.proof}\n".encode()
+        self._knock, self._proof = address.knock.encode(), address.proof.encode()
         self._file = engine.repo.state / endpoint.FILE
         files.write_atomic(self._file, address.encode(), 0o600)
         self._published = files.fingerprint(self._file)
@@ -57,7 +62,7 @@ class Server:
     def run_until_unwanted(self) -> None:
         """Return when idle, stopped, upgraded, or left without a repository."""
         reserve.keep(self._engine.repo)
-        with suppress(StewardError):
+        with suppress(StewardError, OSError):
             # An open connection keeps the files that readers inside `agent run` need.
             store.connect(self._engine.repo)
         gc.freeze()
@@ -87,8 +92,8 @@ class Server:
         while True:
             try:
                 connection, _ = self._listener.accept()
-            except OSError:  # out of descriptors, for now
-                time.sleep(0.05)
+            except OSError:  # nobody came in time, or descriptors have run out for now
+                time.sleep(0.001)
                 continue
             with self._counting:
                 self._idle_workers -= 1
@@ -107,7 +112,6 @@ class Server:
                 self._idle_workers += 1
 
     def _serve(self, connection: socket.socket) -> None:
-        connection.settimeout(DEADLINE_SECONDS)
         greeting = connection.recv(256)
         while b"\n" not in greeting and len(greeting) < 256 and (more := connection.recv(256)):
             greeting += more
@@ -128,6 +132,7 @@ class Server:
                 line.answer(self._engine.handle(line, host.decode(), event.decode(), payload))
             if len(payload) > payloads.LIMIT:
                 # Closing with unread input would reset the connection, and lose the answer.
+                connection.shutdown(socket.SHUT_WR)
                 while connection.recv(files.MIB):
                     pass
         finally:

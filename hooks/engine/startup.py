@@ -1,19 +1,31 @@
 """An engine process's life: answer the call that started it, then serve others if it may."""
 
 import os
+import socket
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ...core import endpoint, locks
 from ...core import repo as repos
 from ...core.errors import StewardError
-from . import control, payloads
-from .dispatch import Engine
+from ...core.repo import Repo
 from .lines import Line, Switchboard
-from .server import Server
+
+if TYPE_CHECKING:
+    from .dispatch import Engine
 
 # The host of a process that is started with no call to judge.
 NO_HOST = "none"
+QUEUE_SECONDS = 3
+_TROUBLES = {
+    "silent": StewardError(
+        "Its engine hung, and was stopped.", "Send the call again; a new engine will start."
+    ),
+    "interrupted": StewardError("Its engine stopped in the middle of this call.", "Send the call again."),
+}
 
 
 def serve(
@@ -21,29 +33,81 @@ def serve(
 ) -> None:
     repo = repos.for_user() if for_user else repos.require(repos.require(Path(root)).main)
     os.chdir(repo.main.anchor)
+    resident = os.environ.get("STEWARD_RESIDENT") != "0" and sys.platform != "win32"
+    queue = _wait_for_other_starters(repo) if resident else None
+    if resident and cause == "absent" and host != NO_HOST:
+        with (
+            suppress(endpoint.EngineUnreachable),
+            endpoint.connect(repo.state, host, event, timeout=1) as started,
+        ):
+            _leave(queue)
+            switchboard.close(line)
+            _pass_on(started)
+            return
+
+    from . import control, payloads
+    from .dispatch import Engine
+    from .server import Server
+
     engine = Engine(repo)
     payload = sys.stdin.buffer.read(payloads.LIMIT + 1)
-    trouble = None
-    if cause == "silent" and control.kill_if_hung(repo):
-        trouble = StewardError(
-            "Its engine hung, and was stopped.", "Send the call again; a new engine will start."
-        )
-    elif cause == "interrupted":
-        trouble = StewardError("Its engine stopped in the middle of this call.", "Send the call again.")
-    server = None
-    if os.environ.get("STEWARD_RESIDENT") != "0" and sys.platform != "win32":
-        # Where no port or lock can be had, every call is judged one-shot.
-        with suppress(OSError):
-            server = Server.claim(engine, switchboard)
+    trouble = None if cause == "silent" and not control.kill_if_hung(repo) else _TROUBLES.get(cause)
+    server = Server.claim(engine, switchboard) if resident else None
+    _leave(queue)
     engine.resident = server is not None
-    if host != NO_HOST:
-        line.answer(engine.handle(line, host, event, payload, trouble))
-    switchboard.close(line)
+    first_call = threading.Thread(
+        target=_answer, args=(switchboard, line, engine, host, event, payload, trouble)
+    )
     del payload
-    # A host waits for as long as anyone keeps the hook's output open.
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    for stream in (0, 1, 2):
-        os.dup2(nowhere, stream)
+    first_call.start()
     if server:
         server.run_until_unwanted()
-    os._exit(0)
+    else:
+        first_call.join()
+
+
+def _wait_for_other_starters(repo: Repo) -> int | None:
+    """Calls often come in bursts. One of them loads the engine, and the others need not."""
+    with suppress(OSError):
+        path = repo.ensure_state() / "starting.lock"
+        queue = locks.open_lock(path)
+        with suppress(locks.LockTimeout):
+            locks.acquire(queue, path, QUEUE_SECONDS)
+        return queue
+    return None
+
+
+def _leave(queue: int | None) -> None:
+    if queue is not None:
+        os.close(queue)
+
+
+def _pass_on(engine: socket.socket) -> None:
+    """Stand between the launcher and the engine. If that fails, the launcher asks again."""
+    engine.settimeout(None)
+    with suppress(OSError):
+        while piece := os.read(0, 1 << 20):
+            engine.sendall(piece.replace(b"\0", b""))
+        engine.sendall(b"\0")
+        while piece := engine.recv(1 << 16):
+            os.write(1, piece)
+
+
+def _answer(
+    switchboard: Switchboard,
+    line: Line,
+    engine: "Engine",
+    host: str,
+    event: str,
+    payload: bytes,
+    trouble: Exception | None,
+) -> None:
+    try:
+        if host != NO_HOST:
+            line.answer(engine.handle(line, host, event, payload, trouble))
+    finally:
+        switchboard.close(line)
+        # A host waits for as long as anyone keeps the hook's output open.
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in (0, 1, 2):
+            os.dup2(nowhere, stream)

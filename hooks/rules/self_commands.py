@@ -14,9 +14,9 @@ STEWARD_ONLY = (
     *(("release", "approve"), ("release", "reject"), ("release", "revoke")),
     *(("agent", "new"), ("agent", "scope"), ("agent", "remove"), ("agent", "pause"), ("agent", "resume")),
     *(("agent", "lease", "break"), ("manifest", "approve"), ("manifest", "reject"), ("manifest", "audit")),
-    *(("hub", "join"), ("health", "schedule")),
+    *(("agent", "run"), ("agent", "vacate"), ("hub", "join"), ("health", "schedule")),
 )
-_RUNS_PROGRAMS = re.compile(
+RUNS_PROGRAMS = re.compile(
     r"core\.(hookspath|fsmonitor|sshcommand|editor|pager|askpass|gitproxy|alternaterefscommand|worktree)"
     r"|(alias|filter|pager|include|includeif|hook|difftool|mergetool|credential|browser|man)\..+"
     r"|diff\.(external|.+\.(command|textconv))|merge\..+\.driver|gpg\.(.+\.)?program|sequence\.editor"
@@ -133,7 +133,7 @@ def _git(scene: Scene, run: Run) -> str:
     if len(words) < 2 and _CONFIG_CHANGES.isdisjoint(args):
         return ""
     for key in words[:-1] or words:
-        if key is None or _RUNS_PROGRAMS.fullmatch(key):
+        if key is None or RUNS_PROGRAMS.fullmatch(key):
             return f"change a git setting that runs a program ({key or 'its name is not spelled out'})"
     return ""
 

@@ -28,6 +28,7 @@ _IN_GIT_FOLDER = (
     "steward-context-made",
 )
 _IN_HOME = ("~/.steward", "~/.gitconfig", "~/.config/git/config")
+_SETTINGS_ANYWHERE = tuple(f"/{name}" for name in SETTINGS_FILES if name.endswith((".json", ".toml")))
 _HOOKS_PATH = re.compile(rb'^\s*hookspath\s*=\s*"?([^"\r\n]+)', re.IGNORECASE | re.MULTILINE)
 _CACHE_SECONDS = 10
 
@@ -74,13 +75,16 @@ class Protected:
             paths.resolve(str(file), "/", follow=follow) for file in files for follow in (True, False)
         }
         self._prefixes = tuple(f"{self._spell(path)}/" for path in self.paths)
+        self._roots = tuple(self._spell(f"{root.as_posix()}/") for root in roots)
         self._manifests = tuple(self._spell(f"{root.as_posix()}/{MANIFESTS}/") for root in roots)
         self._broad = {*(root.as_posix() for root in roots), Path.home().as_posix()}
 
     def covers(self, path: str) -> bool:
         path = self._spell(path)
         is_review = path.endswith(".review.yaml") and path.startswith(self._manifests)
-        return is_review or f"{path}/".startswith(self._prefixes)
+        # A host that is started in a subfolder reads that folder's settings.
+        is_settings = path.endswith(_SETTINGS_ANYWHERE) and path.startswith(self._roots)
+        return is_review or is_settings or f"{path}/".startswith(self._prefixes)
 
     def is_touched_by(self, write: Write) -> bool:
         if self.covers(write.path):

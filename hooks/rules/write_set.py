@@ -12,6 +12,7 @@ from ...core.repo import CONTEXT_FILE, Repo
 from ...core.scope import Scope
 from ..effects import Write
 from ..scene import Scene
+from . import breach
 from .rule import Rule, listed
 
 _FILES_WALKED = 5000
@@ -49,7 +50,7 @@ def _judge_writes(scene: Scene, scope: Scope) -> list[Objection]:
         if others and _in_other_worktree(scene, write, others):
             foreign.append(write.path + folder)
         elif path is not None:
-            if not _may_write(scope, path, write):
+            if not _may_write(scope, path, write) and not breach.restores(scene, write):
                 inside.append((path or ".") + folder)
         elif not scope.may_write_outside(write.path) or _removes(write, scene.root):
             outside.append(write.path + folder)
