@@ -6,21 +6,28 @@ import click
 
 from . import output
 
-# The module and the model of each file.
-_MODELS = {"config": ("config", "Config"), "context": ("context", "Context")}
+# The module in core and the model of each file.
+_MODELS = {
+    "config": ("config", "Config"),
+    "context": ("context", "Context"),
+    "manifest": ("impact.manifest", "Manifest"),
+    "backflow": ("knowledge.hub.change", "Change"),
+}
 
 
 @click.command("schema")
-@click.argument("name", type=click.Choice(list(_MODELS)), default="config")
+@click.argument("name", type=click.Choice([*_MODELS, "run"]), default="config")
 @output.common
 def command(name: str, as_json: bool) -> None:
-    """Print the JSON Schema of .steward/config.yaml or .agent-context.yaml.
-
-    `steward manifest schema` prints a manifest's.
-    """
+    """Print the JSON Schema of a file that people write."""
     from ...core import documents
 
-    module, model = _MODELS[name]
-    output.print_json(
-        documents.schema(getattr(importlib.import_module(f"...core.{module}", __package__), model))
-    )
+    if name == "run":
+        from ...core.runs import intake
+
+        output.print_json(intake.schema())
+    else:
+        module, model = _MODELS[name]
+        output.print_json(
+            documents.schema(getattr(importlib.import_module(f"...core.{module}", __package__), model))
+        )

@@ -53,6 +53,4 @@ def _check_client(site: Site, host: Host) -> Findings:
 def _check_path(site: Site) -> Findings:
     if not site.ci and not site.user and not shutil.which(MCP_COMMAND[0]):
         message = "steward is not on PATH, so hosts cannot start its MCP server, nor agents run its commands."
-        yield warn(
-            "path", message, "Install it with pipx or `uv tool`, or start the host with its venv active."
-        )
+        yield warn("path", message, "Put it on PATH, or start the host with its venv active.")

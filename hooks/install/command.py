@@ -1,6 +1,7 @@
 """The command that a host's settings hold: it finds the launcher and runs it in the same process.
 
-It is one simple command, with no backslash and no path of one machine, so that any shell can run it or pipe into it.
+It is one simple command, with no backslash and no path of one machine, so that any shell can run it or pipe
+into it. Variables are written `${NAME%/}`, since some hosts paste a bare `$NAME` into the text as code.
 """
 
 import shlex
@@ -11,14 +12,13 @@ from ..hosts.registry import adapter_for
 from .hosts import Host
 
 # Without --norc, bash reads ~/.bashrc when its input is a socket. -p ignores BASH_ENV and exported functions.
-BASH = ("bash", "--norc", "-pc")
-# From folder $d upwards, set $m to each main checkout: a linked worktree's .git file leads to it.
-_WALK = (
-    'for d in {starts}; do while [[ $d = */* ]]; do m=$d; [ -f "$d/.git" ] && read -r _ g <"$d/.git" && '
-    "[[ $g = */.git/worktrees/* ]] && m=${{g%/.git/*}}; [[ $m = .* ]] && m=$d/$m; [ {found} ] && {run}; "
-    "d=${{d%/*}}; done; done"
+_BASH = ("bash", "--norc", "-pc")
+_ARGUMENTS = '"$1" "$2"'
+# A linked worktree's .git file leads from the folder $d to its main checkout, $m.
+_FIND_MAIN = (
+    'm=$d; [ -f "$d/.git" ] && read -r _ g <"$d/.git" && [[ $g = */.git/worktrees/* ]] && m=${g%/.git/*}; '
+    "[[ $m = .* ]] && m=$d/$m"
 )
-_RUN = '[ -s "{folder}/{launcher}" ] && {{ . "{folder}/{launcher}" {arguments}; exit; }}'
 
 
 def line(host: Host, event: Event, *, user: bool = False) -> str:
@@ -27,49 +27,64 @@ def line(host: Host, event: Event, *, user: bool = False) -> str:
 
 
 def argv(host: Host, event: Event, *, user: bool = False) -> list[str]:
-    answers = filter(None, dict.fromkeys(_own_answers(host, event, user)))
-    return [*BASH, script(host, event, user=user), "steward", host.name, event, *answers]
-
-
-def script(host: Host, event: Event, *, user: bool = False) -> str:
-    """Takes the host and the event, then what to print if the launcher is missing, and if steward is off."""
-    missing, off = _own_answers(host, event, user)
-    steps = ['[ "$STEWARD_OFF" = 1 ] && ' + (f'exec echo "${3 if off == missing else 4}"' if off else "exit")]
-    if not user:
-        steps += _search(host, '-e "$d/.git"')
-    elif host.name == "gemini":
-        # Started in a subfolder, it loads only the hooks in ~. A state folder shows that the person
-        # has used steward in this clone, so no stranger's launcher is run.
-        steps += _search(host, '-d "$m/.git/steward"')
+    """The script takes the host, the event, and what it prints when it has to answer by itself."""
+    adapter = adapter_for(host.name, None)
+    passing = adapter.answer(event, PASS)
+    missing = (
+        adapter.answer(event, Verdict("error", reason=_missing(user))) if event == "PreToolUse" else passing
+    )
+    printed = [text for text in dict.fromkeys((missing.stdout, passing.stdout)) if text]
+    opt_out = '[ "$STEWARD_OFF" = 1 ] && ' + (
+        f'exec echo "${2 + len(printed)}";' if passing.stdout else "exit;"
+    )
     if user:
-        steps.append(_RUN.format(folder="${HOME%/}", launcher=LAUNCHER_FILE, arguments='"$1" "$2" user'))
-    steps.append("cat >/dev/null")  # some hosts take an unread payload for a hook that failed
-    if missing:
-        steps.append('echo "$3"')
-    if event == "PreToolUse" and host.name == "copilot":
-        steps.append('echo "$3" >&2; exit 2')
-    return "; ".join(steps)
+        steps = [opt_out, *_from_home(host)]
+    elif passing.stdout:
+        steps = [opt_out, _from_root(host), _from_below(host)]
+    else:  # the launcher knows STEWARD_OFF too
+        steps = [_from_root(host), opt_out, _from_below(host)]
+    steps.append("cat >/dev/null;")  # some hosts take an unread payload for a hook that failed
+    if missing.stdout:
+        steps.append('echo "$3";')
+    if missing.code:
+        steps.append(f'echo "$3" >&2; exit {missing.code}')
+    return [*_BASH, " ".join(steps), "steward", host.name, event, *printed]
 
 
 def is_ours(command: object) -> bool:
     return isinstance(command, str) and LAUNCHER_FILE in command and f"{LAUNCHER_FILE}s" not in command
 
 
-def _search(host: Host, found: str) -> list[str]:
-    # Hosts replace a bare $NAME with its text, which the shell would then read as code.
+def _from_root(host: Host) -> str:
+    """The usual case, on a line of its own, so that bash parses nothing after it."""
+    start = "d=${PWD%/};"
+    if host.project_variable:
+        start = f'd=${{{host.project_variable}%/}}; [ "$d" ] || {start}'
+    return f'{start} [ -d "$d/.git" ] && {_run("$d")}\n'
+
+
+def _from_below(host: Host, sign: str = '-e "$d/.git"') -> str:
+    """Walk up from where the session began, then from where it is now."""
     starts = " ".join(f'"${{{name}%/}}"' for name in (host.project_variable, "PWD") if name)
-    run = _RUN.format(folder="$m", launcher=LAUNCHER_FILE, arguments='"$1" "$2"')
-    return ["cd -P . 2>&-", _WALK.format(starts=starts, found=found, run=run)]
+    step = f"{_FIND_MAIN}; [ {sign} ] && {_run('$m')} d=${{d%/*}}"
+    return f"cd -P . 2>&-; for d in {starts}; do while [[ $d = */* ]]; do {step}; done; done;"
 
 
-def _own_answers(host: Host, event: Event, user: bool) -> tuple[str, str]:
-    adapter = adapter_for(host.name, None)
-    passing = adapter.answer(event, PASS).stdout
-    if event != "PreToolUse":
-        return passing, passing
-    reason = (
-        f"steward: the launcher {'~/' if user else ''}{LAUNCHER_FILE} is missing, so this call cannot be checked. "
-        f"A person can mend it with: steward init{' --user' if user else ''} "
-        "(pip install steward-console), or opt out by starting the host with STEWARD_OFF=1."
+def _from_home(host: Host) -> list[str]:
+    own = _run("${HOME%/}", "user")
+    # Started in a subfolder, Gemini loads only the hooks in ~. A state folder shows that the person has
+    # used steward in that clone, so no stranger's launcher is run.
+    return [_from_below(host, '-d "$m/.git/steward"'), own] if host.name == "gemini" else [own]
+
+
+def _run(folder: str, *more: str) -> str:
+    launcher = f'"{folder}/{LAUNCHER_FILE}"'
+    return f"[ -s {launcher} ] && {{ . {' '.join((launcher, _ARGUMENTS, *more))}; exit; }};"
+
+
+def _missing(user: bool) -> str:
+    launcher, flag = (f"~/{LAUNCHER_FILE}", " --user") if user else (LAUNCHER_FILE, "")
+    return (
+        f"steward: the launcher {launcher} is missing, so this call cannot be checked. A person can mend it "
+        f"with: steward init{flag}. To work without steward, start the host with STEWARD_OFF=1."
     )
-    return adapter.answer(event, Verdict("error", reason=reason)).stdout, passing

@@ -18,7 +18,7 @@ USER_RULES: tuple[RuleName, ...] = ("destructive", "secrets", "team", "batching"
 _TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 # Settings for steward. `steward schema config` describes every key.
-# In a new clone: pip install steward-console && steward init
+# In a new clone, install the steward-console package and run `steward init`.
 version: 1
 
 # What an agent may write in a new clone or worktree: folders, files or globs.

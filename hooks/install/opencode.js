@@ -8,7 +8,7 @@ const TIMEOUT_MS = { PreToolUse: 600_000, SessionEnd: 3_000 }
 function launch(directory, event, payload) {
   return new Promise((resolve) => {
     const args = [norc, flags, script, name, host, event, event === "PreToolUse" ? missing : "{}"]
-    const child = spawn("bash", args, { cwd: directory, timeout: TIMEOUT_MS[event] ?? 30_000 })
+    const child = spawn("bash", args, { cwd: directory, env: { ...process.env, LC_ALL: "C" }, timeout: TIMEOUT_MS[event] ?? 30_000 })
     let stdout = ""
     let stderr = ""
     child.stdout.setEncoding("utf8").on("data", (text) => (stdout += text))
