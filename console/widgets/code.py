@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.segment import Segment
 
@@ -113,8 +113,10 @@ def _folded(console: Console, width: int, gutter: str, pieces: Pieces, backgroun
     for words, role in pieces:
         shown, at = visible(words, lines=True).replace("\t", "    "), 0
         while at < len(shown):
-            chunk = chop_cells(shown[at : at + room], max(left, 2))[0]
-            if not chunk or cell_len(chunk) > left:
+            chunk = shown[at : at + left]
+            while (excess := cell_len(chunk) - left) > 0:
+                chunk = chunk[: -((excess + 1) // 2)]
+            if not chunk:
                 yield from (Segment(" " * left, fill), Segment.line(), Segment(" " * len(gutter), muted))
                 left = room
                 continue

@@ -10,6 +10,9 @@ import pytest
 from steward.console.app.application import StewardApp
 from steward.core import clock
 from steward.core.journal import reader
+from steward.core.journal.writer import journal_of
+from steward.core.releases import inbox
+from steward.core.releases.request import Objection, Request
 
 NOW = "2027-01-15T09:41:00Z"
 
@@ -83,3 +86,30 @@ async def open_console(*projects, tab="live", size=(100, 30), **options):
         console = Console(pilot)
         await console.settle()
         yield console
+
+
+def blocked(project, path="docs/a", **fields):
+    """A pending request for a write outside the write set, with no engine behind it."""
+    reason = f"{path} is outside order's write set (src/). Keep your change inside it."
+    request = {
+        "kind": "call",
+        "key": path,
+        "subject": path,
+        "rule": "write-set",
+        "reason": reason,
+        "objections": [Objection("write-set", reason, (path,))],
+        "worktree": str(project.root),
+        "host": "claude",
+        "session": "s1",
+        "agent": "order",
+        "tool": "Write",
+        "detail": f"--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-total = net\n+total = net + fee\n",
+        "syntax": "diff",
+    }
+    return inbox.submit(project.repo, Request(**request | fields))
+
+
+def decided(project, *subjects, **fields):
+    """Journal a decision for each subject."""
+    common = {"kind": "decision", "agent": "order", "session": "s1", "tool": "Read", "verdict": "pass", "ms": 1}
+    journal_of(project.repo).extend({**common, "subject": subject, **fields} for subject in subjects)
