@@ -16,7 +16,7 @@ from .watching import Watcher
 BACKSTOP_SECONDS = 2
 POLL_SECONDS = 0.25
 # After one delivery, the next waits this long, so that a flood arrives in batches.
-GATHER_SECONDS = 0.04
+GATHER_SECONDS = 0.06
 BATCH_LIMIT = 2000
 
 

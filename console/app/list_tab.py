@@ -22,7 +22,7 @@ __all__ = ["Binding", "Change", "Column", "Detail", "ListTab", "Row", "parts"]
 T = TypeVar("T")
 
 SIDE_BY_SIDE_WIDTH = 160
-DESCRIBE_AFTER_SECONDS = 0.03
+DESCRIBE_AFTER_SECONDS = 0.06
 
 
 class ListTab(Tab, Generic[T]):
@@ -134,7 +134,8 @@ class ListTab(Tab, Generic[T]):
         self._to_describe = self.list.selected
         # Rows that arrive are drawn first, and their details after.
         self._describing.request(after=0 if by_hand else DESCRIBE_AFTER_SECONDS)
-        self.refresh_bindings()
+        if by_hand:
+            self.refresh_bindings()
 
     def moved(self) -> None:
         self.selection_changed(by_hand=True)
@@ -206,3 +207,4 @@ class ListTab(Tab, Generic[T]):
 
     def _described(self, outcome: tuple[Detail, Hashable]) -> None:
         self.detail.show(*outcome)
+        self.refresh_bindings()

@@ -1,6 +1,7 @@
 """The Live tab: every decision as it happens, with held calls kept in view below them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from textual.app import ComposeResult
@@ -12,12 +13,11 @@ from ...core.releases import inbox
 from ...core.releases.request import Request
 from ...core.repo import Repo
 from ...core.sessions import Session
-from ..app import history
 from ..app.feed import Entry
-from ..app.history import Page, Search
+from ..app.history import Cursors, Search
 from ..app.jobs import Repeated
 from ..app.list_tab import SIDE_BY_SIDE_WIDTH, Binding, Column, Detail, Row, parts
-from ..app.window import Window
+from ..app.window import Growth, Window
 from ..widgets.rows import RowList
 from . import records, requests
 from .answering import AnsweringTab
@@ -25,9 +25,9 @@ from .sessions import SessionBar, SessionList
 
 SESSION_PANE_WIDTH = 110
 SESSION_SECONDS = 12 * 3600
-PAGE_ROWS = 150
 # A search hands over what it has found this often.
 PAGE_SECONDS = 0.05
+FIRST_PAGE_SECONDS = 0.01
 BLOCKED = "verdict:deny"
 
 # A journal record, or a call that is being held and so has no decision yet.
@@ -114,6 +114,7 @@ class LiveTab(AnsweringTab[Line]):
 
     def on_mount(self) -> None:
         self.start_over()
+        self.sessions.count(row.value for row in self._history.rows if isinstance(row.value, dict))
 
     def load(self, repo: Repo) -> Now:  # pyright: ignore[reportIncompatibleMethodOverride]
         known = (*inbox.answered(repo), *inbox.pending(repo))
@@ -147,7 +148,7 @@ class LiveTab(AnsweringTab[Line]):
             self._unseen += found * (not self.following)
             if self.display:
                 self.show_rows()
-        self.sessions.count(entries)
+        self.sessions.count(entry.record for entry in entries)
         super().hear(entries, kinds)
         # A call's diff is known only once it has run.
         if "result" in kinds and self.display and self.list.rows:
@@ -174,10 +175,9 @@ class LiveTab(AnsweringTab[Line]):
         self._history = Window(Search(self.filter), self._heard(), self._row, oldest=oldest)
         self.list.show([])
         self._list_held()
-        try:
-            self._page_read(self._read_page(seconds=0.01))
-        except OSError:
-            self._paging.request()  # which reports it
+        with suppress(OSError):  # the next page reports it
+            self._history.grow(self._history.read(0, FIRST_PAGE_SECONDS))
+        self.show_rows()
         self.selection_changed(by_hand=True)
 
     def follow(self) -> None:
@@ -188,9 +188,9 @@ class LiveTab(AnsweringTab[Line]):
         self.selection_changed(by_hand=True)
 
     def show_rows(self) -> None:
-        window, chosen = self._history, self.list.selected
+        window, before = self._history, self.subject()
         rows = window.rows + ([] if window.has_newer else self._held)
-        on_held = chosen and any(row.identity == chosen.identity for row in self._held)
+        on_held = any(row.identity == before for row in self._held)
         if self.following and not on_held:
             self.list.rows = rows
             self.list.cursor = len(window.rows) if self._held else len(rows) - 1
@@ -204,9 +204,9 @@ class LiveTab(AnsweringTab[Line]):
         )
         self.list.caption(self.list_title(), self._progress())
         self.fit_panes()
-        if self.list.selected is not chosen and not (on_held and self.selected.identity == chosen.identity):  # pyright: ignore[reportOptionalMemberAccess]
+        if self.subject() != before:
             self.selection_changed()
-        if self._direction():
+        if window.wants_more(self.list.cursor):
             self._paging.request()
 
     def list_title(self) -> str:
@@ -219,7 +219,7 @@ class LiveTab(AnsweringTab[Line]):
     def fit_panes(self) -> None:
         self.set_class(self.size.width >= SIDE_BY_SIDE_WIDTH, "wide")
         self.set_class(self.size.width >= SESSION_PANE_WIDTH, "roomy")
-        self.set_class(not self.list.rows, "empty")
+        self.set_class(not (self.list.rows or self.filter), "empty")
 
     def filter_changed(self) -> None:
         self.start_over()
@@ -275,7 +275,7 @@ class LiveTab(AnsweringTab[Line]):
             " ".join([word for word in words if word != term] if term in words else [*words, term])
         )
 
-    def _heard(self) -> history.Cursors:
+    def _heard(self) -> Cursors:
         return {repo: self.app.heard[repo] for repo in self.app.repos}
 
     def _row(self, entry: Entry) -> Row[Line]:
@@ -299,31 +299,11 @@ class LiveTab(AnsweringTab[Line]):
         self.sessions.know(present, {request.session for _, request in held})
         self._session_bar.refresh()
 
-    def _direction(self) -> int:
-        """Which way the window must grow for the selection to have a page of rows on each side."""
-        window, cursor = self._history, self.list.cursor
-        if window.has_older and cursor < PAGE_ROWS - 1:
-            return -1
-        return int(window.has_newer and len(window.rows) - cursor < PAGE_ROWS)
+    def _read_page(self) -> Growth | None:
+        return self._history.read(self.list.cursor, PAGE_SECONDS)
 
-    def _read_page(
-        self, seconds: float = PAGE_SECONDS
-    ) -> tuple[Window[Row[Line]], history.Cursors, Page] | None:
-        window, direction = self._history, self._direction()
-        if not direction:
-            return None
-        cursors, ends = (window.starts, None) if direction < 0 else (window.stops, dict(window.heard))
-        return window, cursors, history.page(window.search, cursors, ends, PAGE_ROWS, seconds)
-
-    def _page_read(self, outcome: tuple[Window[Row[Line]], history.Cursors, Page] | None) -> None:
-        if outcome and outcome[0] is self._history:
-            window, cursors, page = outcome
-            if cursors is window.starts:
-                window.add_older(page)
-                if not self._now:
-                    self.sessions.count(page.entries)
-            elif cursors is window.stops:
-                window.add_newer(page)
+    def _page_read(self, growth: Growth | None) -> None:
+        self._history.grow(growth)
         self.show_rows()
 
     def _progress(self) -> str:
@@ -331,7 +311,11 @@ class LiveTab(AnsweringTab[Line]):
         if not self.filter.strip():
             return ""
         more = "+" * (window.has_older or window.has_newer)
-        scanning = f"searching {parts.local_time(window.reached, '%d %b %H:%M')}" if self._direction() else ""
+        scanning = (
+            f"searching {parts.local_time(window.reached, '%d %b %H:%M')}"
+            if window.wants_more(self.list.cursor)
+            else ""
+        )
         return requests.joined(
             f"/{self.filter}", f"{len(window.rows) + len(self._held):,}{more} found", scanning
         )

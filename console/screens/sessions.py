@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ...core import clock
+from ...core.journal.segments import Record
 from ...core.repo import Repo
 from ...core.sessions import SILENT_AFTER_SECONDS, Session
-from ..app.feed import Entry
 from ..widgets import parts
 from ..widgets.bars import Bar, Item, item_width
 from ..widgets.columns import Column, clipped
@@ -31,9 +31,9 @@ class SessionList(RowList[Session]):
         self._held: set[str] = set()
         self._calls: Counter[tuple[str, str, int]] = Counter()
 
-    def count(self, entries: Iterable[Entry]) -> None:
-        for entry in entries:
-            if (record := entry.record)["kind"] == "decision":
+    def count(self, records: Iterable[Record]) -> None:
+        for record in records:
+            if record["kind"] == "decision":
                 with suppress(ValueError):
                     bucket = int(clock.epoch(str(record["time"])) // BUCKET_SECONDS)
                     self._calls[str(record.get("session")), str(record.get("subagent", "")), bucket] += 1

@@ -41,7 +41,7 @@ class DetailPane(Pane):
 
     def redraw(self) -> None:
         self._lines, self._undrawn = [], None
-        if self.size.width:
+        if self.view.width:
             painter, width = self.app.painter, self.line_width
             self._undrawn = chain.from_iterable(painter.lines(part, width) for part in self.detail.parts)
             self.scroll_to_line(self.top)

@@ -1,9 +1,13 @@
 """The line in which a filter is typed."""
 
+import asyncio
 from collections.abc import Callable
 
 from textual.binding import Binding
 from textual.widgets import Input
+
+# Fast typing starts one search, not one for each letter.
+PAUSE_SECONDS = 0.05
 
 
 class FilterBar(Input):
@@ -18,6 +22,10 @@ class FilterBar(Input):
         self._when_changed, self._when_closed = changed, closed
 
     def on_input_changed(self) -> None:
+        self.run_worker(self._report_after_pause, exclusive=True)
+
+    async def _report_after_pause(self) -> None:
+        await asyncio.sleep(PAUSE_SECONDS)
         if self.display:
             self._when_changed(self.value)
 

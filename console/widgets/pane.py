@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from rich.segment import Segment
 from textual import events
 from textual.binding import Binding
 from textual.content import Content
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -34,6 +36,8 @@ class Pane(Widget, can_focus=True):
     def __init__(self, title: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.top = 0
+        # The size that was last drawn. Asking Textual for it takes longer than drawing a line.
+        self.view = Size(0, 0)
         self._captions = ("", "")
         self.caption(title)
 
@@ -43,11 +47,11 @@ class Pane(Widget, can_focus=True):
 
     @property
     def page_height(self) -> int:
-        return max(1, self.size.height)
+        return max(1, self.view.height)
 
     @property
     def line_width(self) -> int:
-        return max(1, self.size.width - 1)
+        return max(1, self.view.width - 1)
 
     def draw(self, y: int) -> Strip:
         """Row `y` of the view, `line_width` cells wide."""
@@ -70,9 +74,14 @@ class Pane(Widget, can_focus=True):
     def blank(self) -> Strip:
         return self.app.painter.strip([" " * self.line_width])
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # The event comes only after a frame has been drawn at the new size.
+        self.on_resize()
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        edge = self.app.painter.strip([("▐" if y in self._thumb() else " ", "border")])
-        return Strip([*self.draw(y), *edge], self.size.width)
+        edge = Segment("▐" if y in self._thumb() else " ", self.app.painter.get_style("border on background"))
+        return Strip([*self.draw(y), edge], self.view.width)
 
     def action_move(self, lines: int) -> None:
         self.scroll_to_line(self.top + lines)
@@ -90,7 +99,9 @@ class Pane(Widget, can_focus=True):
         self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
 
     def on_resize(self) -> None:
-        self.redraw()
+        if self.size and self.size != self.view:
+            self.view = self.size
+            self.redraw()
 
     def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         event.stop()
@@ -101,7 +112,7 @@ class Pane(Widget, can_focus=True):
         self.action_move(-WHEEL_LINES)
 
     def _thumb(self) -> range:
-        hidden, height = self.line_count - self.page_height, self.size.height
+        hidden, height = self.line_count - self.page_height, self.view.height
         if hidden <= 0:
             return range(0)
         length = max(1, height * self.page_height // self.line_count)

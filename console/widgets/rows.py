@@ -62,7 +62,7 @@ class RowList(Pane, Generic[T]):
 
     @property
     def page_height(self) -> int:
-        return max(1, self.size.height - self._header)
+        return max(1, self.view.height - self._header)
 
     def show(self, rows: Sequence[Row[T]], select: Hashable = None) -> None:
         """Replace the rows. If the selected one has gone, the next that remains takes its place."""
@@ -146,6 +146,6 @@ class RowList(Pane, Generic[T]):
             message = parts.text((first, "bold"), "\n" * bool(rest), *spans)
             message.justify = "center"
             lines = list(self.app.painter.lines(Align.center(message, width=76), self.line_width))
-            index = y - max(0, (self.size.height - len(lines)) // 2)
+            index = y - max(0, (self.view.height - len(lines)) // 2)
             self._strips[self.empty, y] = lines[index] if 0 <= index < len(lines) else self.blank()
         return self._strips[self.empty, y]

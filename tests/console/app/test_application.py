@@ -29,7 +29,9 @@ async def test_every_tab_opens_in_a_repository_with_nothing_in_it(project):
 @pytest.mark.parametrize("name", TABS)
 def test_no_key_of_a_tab_hides_another(name):
     tab = getattr(importlib.import_module(f"steward.console.screens.{name}"), f"{name.title()}Tab")
-    keys = [key for kind in (tab, Pane, StewardApp) for each in bindings_of(kind) for key in each.key.split(",")]
+    keys = [
+        key for kind in (tab, Pane, StewardApp) for each in bindings_of(kind) for key in each.key.split(",")
+    ]
     assert sorted(keys) == sorted(set(keys))
 
 

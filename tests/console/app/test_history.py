@@ -10,7 +10,13 @@ from steward.console.app.history import Search
 from steward.core.journal import reader, writer
 from steward.core.repo import Repo
 
-RECORD = {"kind": "decision", "agent": "order", "verdict": "deny", "rule": "write-set", "subject": 'echo "É\\x" 订单'}
+RECORD = {
+    "kind": "decision",
+    "agent": "order",
+    "verdict": "deny",
+    "rule": "write-set",
+    "subject": 'echo "É\\x" 订单',
+}
 
 
 @pytest.mark.parametrize(
@@ -25,7 +31,7 @@ RECORD = {"kind": "decision", "agent": "order", "verdict": "deny", "rule": "writ
         ("rule:", True),
         ("é\\x 订单", True),
         ('"x  y"', False),
-        ('subject', False),
+        ("subject", False),
         ("kind:result", False),
         ("!", True),
     ],
@@ -43,7 +49,9 @@ def test_a_result_is_shown_only_when_its_kind_is_asked_for():
 @settings(max_examples=150)
 @given(
     subjects=st.lists(st.text('aAbÉéİK订"\\\n\u2028\u212a :', max_size=8) | st.just("b" * 900), max_size=25),
-    typed=st.sampled_from(["", "!", "agent:"]).flatmap(lambda lead: st.text('abéİk订"\\ ', max_size=3).map(lead.__add__)),
+    typed=st.sampled_from(["", "!", "agent:"]).flatmap(
+        lambda lead: st.text('abéİk订"\\ ', max_size=3).map(lead.__add__)
+    ),
     limit=st.integers(1, 5),
     backward=st.booleans(),
 )
@@ -52,11 +60,15 @@ def test_paging_by_raw_bytes_finds_what_reading_every_record_finds(subjects, typ
         patch.setattr(history, "BLOCK_BYTES", 500)
         patch.setattr(writer, "SEGMENT_BYTES", 2000)
         repo, search = Repo(*[Path(name)] * 5), Search(typed)
-        writer.Journal(repo.state).extend({"kind": "decision", "subject": each, "agent": each} for each in subjects)
+        writer.Journal(repo.state).extend(
+            {"kind": "decision", "subject": each, "agent": each} for each in subjects
+        )
         ends = {repo: reader.end(repo.state)}
         page, found = history.Page([], ends if backward else {repo: reader.BEGINNING}, "", False), []
         while not page.finished:
-            page = history.page(search, page.cursors, None if backward else ends, limit, seconds=0 if limit == 1 else 9)
+            page = history.page(
+                search, page.cursors, None if backward else ends, limit, seconds=0 if limit == 1 else 9
+            )
             found += [entry.record for entry in page.entries]
         expected = list(filter(search.matches, reader.records(repo.state)))
     assert found == (expected[::-1] if backward else expected)

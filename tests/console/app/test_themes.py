@@ -24,7 +24,9 @@ def save_theme(content):
     (themes.user_folder() / "mine.yaml").write_bytes(content)
 
 
-@pytest.mark.parametrize(("name", "least"), [("dark", 4.5), ("light", 4.5), ("colour-blind", 4.5), ("high-contrast", 7)])
+@pytest.mark.parametrize(
+    ("name", "least"), [("dark", 4.5), ("light", 4.5), ("colour-blind", 4.5), ("high-contrast", 7)]
+)
 def test_text_has_wcag_contrast_on_each_background(name, least):
     colours = themes.load(themes.available()[name]).by_role()
     for role in TEXT_ROLES:

@@ -29,7 +29,9 @@ def test_keys_sent_in_one_burst_keep_their_meaning(guarded):
 
 def test_in_an_agents_shell_it_only_watches(guarded):
     request = blocked(guarded)
-    with Terminal(["steward", "console", "--tab", "inbox"], guarded.root, env={"CLAUDECODE": "1"}) as terminal:
+    with Terminal(
+        ["steward", "console", "--tab", "inbox"], guarded.root, env={"CLAUDECODE": "1"}
+    ) as terminal:
         terminal.expect("net + fee")
         terminal.send("a")
         terminal.expect("CLAUDECODE")

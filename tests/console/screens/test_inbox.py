@@ -85,7 +85,12 @@ async def test_mark_all_takes_what_the_filter_shows_and_nothing_that_comes_later
         requests.append(blocked(guarded, "docs/late"))
         await console.settle()
         await console.press("enter")
-    assert [state(guarded, each).status for each in requests] == ["rejected", "rejected", "pending", "pending"]
+    assert [state(guarded, each).status for each in requests] == [
+        "rejected",
+        "rejected",
+        "pending",
+        "pending",
+    ]
 
 
 async def test_arrivals_never_move_the_selection(guarded):
@@ -163,7 +168,9 @@ async def test_a_read_only_console_answers_nothing_and_holds_nothing(guarded):
 
 
 async def test_the_whole_command_is_shown_and_stays_text(guarded):
-    command = "echo '[/x] [@click=app.quit]a[/] \x1b]52;c;aGk=\x07 \u202egnp' " + "pad " * 500 + "&& rm -rf 结束"
+    command = (
+        "echo '[/x] [@click=app.quit]a[/] \x1b]52;c;aGk=\x07 \u202egnp' " + "pad " * 500 + "&& rm -rf 结束"
+    )
     blocked(guarded, subject=command, detail=command, syntax="bash", agent="[b]\x9b", reason="[/r] \x1b[2J")
     async with open_console(guarded, tab="inbox", size=(80, 24)) as console:
         assert r"[/x] [@click=app.quit]a[/] \x1b]52;c;aGk=\x07 \u202egnp" in console.text()
@@ -179,6 +186,12 @@ async def test_the_whole_command_is_shown_and_stays_text(guarded):
 async def test_snapshot(project, fixed_clock, snapshot, size):  # noqa: F811
     blocked(project, "docs/订单.md", agent="docs")
     fixed_clock(240)
-    blocked(project, "src/payment/pay.py", worktree="/shop", prompt="Add a fee.", held_until=clock.stamp(time.time() + 52))
+    blocked(
+        project,
+        "src/payment/pay.py",
+        worktree="/shop",
+        prompt="Add a fee.",
+        held_until=clock.stamp(time.time() + 52),
+    )
     async with open_console(project, tab="inbox", size=size) as console:
         assert console.picture() == snapshot

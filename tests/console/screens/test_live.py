@@ -161,7 +161,9 @@ async def test_damage_is_shown_and_the_rest_goes_on(project):
     async with open_console(project) as console:
         with open(segments.segments(project.repo.state)[-1], "ab") as journal:
             journal.write(b'{"torn \xff\x1b[2J\n')
-            journal.write(b'{"seq":[],"time":7,"kind":"decision","subject":{},"verdict":[1],"observed":3,"ms":"x"}\n')
+            journal.write(
+                b'{"seq":[],"time":7,"kind":"decision","subject":{},"verdict":[1],"observed":3,"ms":"x"}\n'
+            )
             journal.write(b'{"seq":1,"time":null,"kind":["x"],"status":{}}\n')
         await console.sees("! corrupt")
         decided(project, "second")
@@ -200,7 +202,15 @@ async def test_snapshot(project, fixed_clock, snapshot, size):  # noqa: F811
     for session, host, agent in (("s1", "claude", "order"), ("s2", "codex", "billing")):
         sessions.begin(project.repo, session, "", host, agent)
     decided(project, "src/order/cart.py", "docs/订单流程.md")
-    decided(project, "sed -i s/a/b/ api/shop.yaml", agent="billing", session="s2", tool="Bash", verdict="deny", rule="lease")
+    decided(
+        project,
+        "sed -i s/a/b/ api/shop.yaml",
+        agent="billing",
+        session="s2",
+        tool="Bash",
+        verdict="deny",
+        rule="lease",
+    )
     blocked(project, "src/payment/pay.py", worktree="/shop", held_until=clock.stamp(time.time() + 52))
     async with open_console(project, size=size) as console:
         assert console.picture() == snapshot

@@ -25,7 +25,13 @@ def test_code_is_folded_and_loses_no_character(source, language, width):
 
 @given(HOSTILE)
 def test_no_part_lets_a_control_character_through(text):
-    every = (text, parts.text(text), parts.markdown(f"&#x202e;{text}"), parts.diff(text), parts.facts({text: text}))
+    every = (
+        text,
+        parts.text(text),
+        parts.markdown(f"&#x202e;{text}"),
+        parts.diff(text),
+        parts.facts({text: text}),
+    )
     assert all(line.isprintable() for part in every for line in drawn(part))
 
 
