@@ -15,6 +15,7 @@ from ..widgets.menus import Palette
 from ..widgets.pane import Pane
 from ..widgets.rows import Row
 from . import preferences, themes
+from .keyboard import MainScreen
 from .tab import Change, bindings_of
 
 if TYPE_CHECKING:
@@ -27,10 +28,9 @@ def screen(app: "StewardApp") -> Detail:
     digits = Binding(
         f"1-{len(app.TABS)}", "", "Open a tab", tooltip=", ".join(name.title() for name in app.TABS)
     )
-    panes = Binding("tab", "", "Next pane")
     sections = {
         app.tab_name.title(): bindings_of(type(tab)),
-        "Moving": [*bindings_of(Pane), panes],
+        "Moving": [*bindings_of(Pane), *bindings_of(MainScreen)],
         "Everywhere": [digits, *general],
     }
     body: list[RenderableType] = []

@@ -7,11 +7,21 @@ from typing import TypeVar
 
 from textual import events
 from textual.app import App
+from textual.binding import Binding
 from textual.screen import Screen
 
 T = TypeVar("T")
 
 TYPING_SECONDS = 1
+
+
+class MainScreen(Screen[None], inherit_bindings=False):
+    """Without Textual's own use of Ctrl+C, which would keep it from quitting."""
+
+    BINDINGS = [
+        Binding("tab", "app.focus_next", "Next pane", show=False, id="pane.next"),
+        Binding("shift+tab", "app.focus_previous", "Previous pane", show=False, id="pane.previous"),
+    ]
 
 
 class OrderlyApp(App[None]):
@@ -22,6 +32,9 @@ class OrderlyApp(App[None]):
     """
 
     _opening: Awaitable[object] | None = None
+
+    def get_default_screen(self) -> Screen[None]:
+        return MainScreen()
 
     def open_dialog(self, dialog: Screen[T], then: Callable[[T], object] | None = None) -> None:
         """`then` gets the dialog's answer, if there is one."""

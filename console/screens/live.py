@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec import structs
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 
@@ -170,7 +171,7 @@ class LiveTab(AnsweringTab[Line]):
             self._session_bar.refresh()
 
     def start_over(self, *, oldest: bool = False) -> None:
-        """Open a new window, at the newest records or the oldest. Its first page is read at once if that is quick."""
+        """Open a new window at the newest records, or the oldest. What is quickly found shows at once."""
         self.following, self._unseen = not oldest, 0
         self._history = Window(Search(self.filter), self._heard(), self._row, oldest=oldest)
         self.list.show([])
@@ -190,8 +191,9 @@ class LiveTab(AnsweringTab[Line]):
     def show_rows(self) -> None:
         window, before = self._history, self.subject()
         rows = window.rows + ([] if window.has_newer else self._held)
-        on_held = any(row.identity == before for row in self._held)
-        if self.following and not on_held:
+        # Neither a held call nor details that are being read give way to the next call.
+        staying = self.screen.focused is self.detail or any(row.identity == before for row in self._held)
+        if self.following and not staying:
             self.list.rows = rows
             self.list.cursor = len(window.rows) if self._held else len(rows) - 1
         else:
@@ -214,7 +216,8 @@ class LiveTab(AnsweringTab[Line]):
             return f"{self.TITLE} · following"
         record = self.selected.value if self.list.rows else None
         day = parts.local_time(str(record["time"]), "%a %d %b %Y") if isinstance(record, dict) else ""
-        return requests.joined(self.TITLE, "paused", day, self._unseen and f"{self._unseen:,} new")
+        held = self._held and f"◷ {len(self._held)} held at the end"
+        return requests.joined(self.TITLE, "paused", day, self._unseen and f"{self._unseen:,} new", held)
 
     def fit_panes(self) -> None:
         self.set_class(self.size.width >= SIDE_BY_SIDE_WIDTH, "wide")
@@ -225,9 +228,8 @@ class LiveTab(AnsweringTab[Line]):
         self.start_over()
 
     def moved(self) -> None:
-        at_end = not self._history.has_newer and self.list.cursor >= len(self._history.rows) - (
-            not self._held
-        )
+        last = len(self._history.rows) - (0 if self._held else 1)
+        at_end = self.list.cursor >= last and not self._history.has_newer
         self.following, self._unseen = at_end, self._unseen * (not at_end)
         super().moved()
         self.show_rows()
@@ -254,11 +256,16 @@ class LiveTab(AnsweringTab[Line]):
         if self.screen.focused is self.sessions:
             self.action_only_session()
             self.screen.set_focus(self.list)
-            return
-        # What is being read must not be replaced by the next call.
-        if not self.has_class("zoomed") and self.following:
-            self.action_pause()
-        super().action_zoom()
+        else:
+            super().action_zoom()
+
+    def action_read(self, lines: int) -> None:
+        self.following = self.following and isinstance(self.selected.value, Request)
+        super().action_read(lines)
+        self.show_rows()
+
+    def on_descendant_focus(self) -> None:
+        self.show_rows()
 
     def action_in_context(self) -> None:
         row, self.filter = self.selected, ""
@@ -271,9 +278,8 @@ class LiveTab(AnsweringTab[Line]):
 
     def _toggle_term(self, term: str) -> None:
         words = self.filter.split()
-        self.set_filter(
-            " ".join([word for word in words if word != term] if term in words else [*words, term])
-        )
+        others = [word for word in words if word != term]
+        self.set_filter(" ".join(others if term in words else [*others, term]))
 
     def _heard(self) -> Cursors:
         return {repo: self.app.heard[repo] for repo in self.app.repos}
@@ -286,13 +292,8 @@ class LiveTab(AnsweringTab[Line]):
         held = sorted(((repo, each) for repo, each in known if each.is_held), key=lambda pair: pair[1].time)
         self._held = []
         for repo, request in held:
-            record = {
-                name: getattr(request, name)
-                for name in ("time", "agent", "session", "host", "tool", "subject", "rule")
-            }
-            if self._history.search.matches(
-                record := record | {"kind": "decision", "verdict": "deny", "status": "held"}
-            ):
+            record = structs.asdict(request) | {"kind": "decision", "verdict": "deny", "status": "held"}
+            if self._history.search.matches(record):
                 cells = [*records.cells_of(record)[:-1], requests.state_of(request)]
                 self._held.append(self.placed(Row(request.id, cells, request), repo))
         present = [(repo, session) for repo, now in self._now.items() for session in now.sessions]

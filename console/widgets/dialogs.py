@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T]):
-    BINDINGS = [Binding("escape,ctrl+c", "dismiss", "cancel")]
+    BINDINGS = [Binding("escape,ctrl+c", "dismiss", "cancel", priority=True)]
 
     def __init__(self, title: str, message: str = "") -> None:
         super().__init__()

@@ -13,7 +13,7 @@ PAUSE_SECONDS = 0.05
 class FilterBar(Input):
     BINDINGS = [
         Binding("enter,down,up,tab", "keep", "Keep the filter"),
-        Binding("escape", "cancel", "Clear it"),
+        Binding("escape,ctrl+c", "cancel", "Clear it"),
     ]
 
     def __init__(self, hint: str, changed: Callable[[str], object], closed: Callable[[], object]) -> None:

@@ -36,7 +36,7 @@ class Menu(Dialog[T]):
 
 
 class Choose(Menu[T]):
-    BINDINGS = [Binding("escape,ctrl+c", "cancel", "cancel")]
+    BINDINGS = [Binding("escape,ctrl+c", "cancel", "cancel", priority=True)]
 
     def __init__(
         self,

@@ -74,7 +74,7 @@ class Console:
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
     def picture(self, *varying):
-        """The screen below the status line, for `== snapshot`, with request ids and each pattern in `varying` blanked out."""
+        """The screen below the status line, for `== snapshot`. Request ids and `varying` patterns are blanked."""
         pattern = "|".join((r"\br[0-9a-f]{6}\b", *varying))
         return re.sub(pattern, lambda found: "#" * len(found[0]), self.text().partition("\n")[2])
 

@@ -103,6 +103,17 @@ async def test_scrolling_up_pauses_and_counts_and_end_follows(project):
         assert selected(console) == "later"
 
 
+async def test_what_is_being_read_is_not_replaced_by_the_next_call(project):
+    decided(project, "being-read")
+    async with open_console(project) as console:
+        await console.press("enter")
+        decided(project, "next-call")
+        await console.settle()
+        assert "being-read" in console.text()
+        await console.press("escape")
+        assert selected(console) == "next-call"
+
+
 async def test_all_history_is_reached_with_few_rows_in_memory(project, monkeypatch):
     monkeypatch.setattr(window, "MOST_ROWS", 500)
     decided(project, *files(0, 1200))
@@ -179,6 +190,7 @@ async def test_a_journal_that_is_removed_and_begun_again_is_followed(project):
         shutil.rmtree(segments.folder_of(project.repo.state))
         record(project.repo, "decision", subject="afresh", verdict="pass")
         await console.sees("afresh")
+        await console.settle()
         assert "file-19." not in console.text()
 
 
