@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 
-from rapidfuzz import fuzz
-
 SAME_WORDING = 88
 
 _TYPE_SYNONYMS = {"str": "string", "integer": "int", "boolean": "bool", "array": "list", "字符串": "string"}
@@ -74,6 +72,8 @@ def is_chinese(text: str) -> bool:
 
 def definitions_differ(one: str, other: str) -> bool:
     """A definition in Chinese and one in English cannot be compared, but for their figures."""
+    from rapidfuzz import fuzz
+
     if figures_differ(figures(one), figures(other)):
         return True
     first, second = sorted((wording_key(one), wording_key(other)), key=len)
@@ -90,8 +90,8 @@ def figures(text: str) -> Figures:
     found: Figures = defaultdict(dict)
     plain = _NOT_FIGURES.sub(" ", re.sub(r"[*`]", "", unicodedata.normalize("NFKC", text).lower()))
     for match in _FIGURE.finditer(plain):
-        currency, number, word = match.groups("")
-        unit = _UNITS.get(currency or word) or _UNITS.get(word.removesuffix("s"))
+        _, number, word = match.groups("")
+        unit = _unit(match)
         if number[0].isdigit():
             counted = "" if word in _FILLERS or not word.isascii() else word.removesuffix("s")
             dimension, size = unit or (counted, 1)
@@ -102,6 +102,12 @@ def figures(text: str) -> Figures:
     return dict(found)
 
 
+def without_quantities(text: str) -> str:
+    """The text in lower case, without its figures that have a unit."""
+    plain = unicodedata.normalize("NFKC", text).lower()
+    return _FIGURE.sub(lambda match: " " if _unit(match) else match[0], plain)
+
+
 def figures_differ(one: Figures, other: Figures) -> tuple[str, str] | None:
     """A quantity that each gives and the other does not, of one dimension."""
     for dimension in sorted(one.keys() & other.keys()):
@@ -110,6 +116,11 @@ def figures_differ(one: Figures, other: Figures) -> tuple[str, str] | None:
         if only_mine and only_theirs:
             return mine[min(only_mine)], theirs[min(only_theirs)]
     return None
+
+
+def _unit(figure: re.Match[str]) -> tuple[str, float] | None:
+    currency, _, word = figure.groups("")
+    return _UNITS.get(currency or word) or _UNITS.get(word.removesuffix("s"))
 
 
 def _chinese_number(word: str) -> int:

@@ -1,7 +1,5 @@
 """The wiki while signals are taken in: which page each item belongs on, and who has said what there."""
 
-import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -11,12 +9,10 @@ from ..entry import Entry
 from . import layout
 from .change import Item, Term
 from .meanings import fold
+from .naming import FOLDERS, decision_number, file_stem, kind_of
 from .receipts import Ack
 from .snapshot import Snapshot
 
-FOLDERS = {"entity": "entities", "module": "modules", "decision": "decisions", "term": "glossary"}
-_KIND_OF_FOLDER = {folder: kind for kind, folder in FOLDERS.items()}
-_DECISION_NUMBER = re.compile(r"(?:^|/)(?:decision-|adr-)?(\d{1,4})(?!\d|-\d\d-\d\d)", re.I)
 
 
 class Page(NamedTuple):
@@ -99,11 +95,10 @@ class Wiki:
         for name in filter(None, names):
             self._named.setdefault((page.kind, fold(name)), page)
         if page.kind == "decision":
-            numbers = _DECISION_NUMBER.findall(page.id) + _DECISION_NUMBER.findall(page.name)
-            self._last_decision = max([self._last_decision, *map(int, numbers)])
+            self._last_decision = max(self._last_decision, decision_number(page.id), decision_number(page.name))
 
     def _new_page(self, kind: str, title: str) -> Page:
-        stem, attempt = _slug(title), 0
+        stem, attempt = file_stem(title), 0
         while True:
             attempt += 1
             if kind == "decision":
@@ -118,11 +113,6 @@ class Wiki:
                 return page
 
 
-def kind_of(entry: Entry) -> str:
-    """The kind that a page states, or else the one that its folder implies."""
-    return entry.field("kind").lower() or _KIND_OF_FOLDER.get(entry.name.partition("/")[0], "note")
-
-
 def _mentions(ack: Ack) -> Iterator[tuple[str, Mention]]:
     for kind, items in ack.content.by_kind().items():
         for page_id, item in zip(ack.pages.get(kind, []), items, strict=False):
@@ -131,8 +121,3 @@ def _mentions(ack: Ack) -> Iterator[tuple[str, Mention]]:
 
 def _names(item: Item) -> list[str]:
     return [name for name in (item.cn, item.en) if name] if isinstance(item, Term) else [item.name]
-
-
-def _slug(title: str) -> str:
-    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z])", "-", title).lower()
-    return re.sub(r"[\W_]+", "-", words)[:60].strip("-") or hashlib.sha256(title.encode()).hexdigest()[:8]

@@ -1,0 +1,67 @@
+"""`contradictions`: a field with two types, a superseded decision still relied on, and two figures for one subject."""
+
+from ...knowledge.hub.meanings import Figures, figures_differ, fold
+from ...runs.ledger import Ledger
+from ..corpus import Corpus, report
+from ..facts import Field, Figure, Page
+from .supersession import Supersession
+
+
+def check(corpus: Corpus, ledger: Ledger) -> None:
+    supersession = Supersession(corpus)
+    current = [page for page in corpus.pages if not page.retired and page.name not in supersession.successors]
+    _check_fields(current, ledger)
+    supersession.check(current, ledger)
+    _check_figures([page for page in current if page.decision and page.status not in ("draft", "proposed")], ledger)
+
+
+def _check_fields(pages: list[Page], ledger: Ledger) -> None:
+    entities = {fold(page.title) for page in pages if page.kind == "entity"}
+    # An entity's own page comes first, so that the finding is on the page that strays from it.
+    typed = sorted((page for page in pages if page.fields), key=lambda page: page.kind != "entity")
+    known = entities | {field.key[0] for page in typed for field in page.fields if field.sure}
+    first: dict[tuple[str, str], tuple[Page, Field]] = {}
+    for page in typed:
+        for field in page.fields:
+            if field.key[0] not in known:
+                continue
+            other, standing = first.setdefault(field.key, (page, field))
+            if standing.type_key != field.type_key and not _is_refinement(standing.type_key, field.type_key):
+                where = "above" if other is page else f"in {other.name}"
+                message = f"{field.entity}.{field.name} is {field.type} here, but {standing.type} {where}."
+                # With no page for the entity, two tables may only happen to share a title.
+                basis = "observed" if field.key[0] in entities else "derived"
+                severity = "blocking" if basis == "observed" else "warning"
+                more = {"other": (other, standing.line), "basis": basis, "hint": "Take the type from the code."}
+                report(ledger, severity, page, field.line, message, "A field has two types.", **more)
+
+
+def _is_refinement(one: str, other: str) -> bool:
+    """decimal(10,2) is a decimal."""
+    return one.startswith(f"{other}(") or other.startswith(f"{one}(")
+
+
+def _check_figures(decisions: list[Page], ledger: Ledger) -> None:
+    first: dict[str, tuple[Page, list[Figure]]] = {}
+    for page in decisions:
+        assert page.decision
+        subjects: dict[str, list[Figure]] = {}
+        for figure in page.decision.figures:
+            for subject in filter(None, (page.decision.subject, figure.claim and f"={figure.claim}")):
+                subjects.setdefault(subject, []).append(figure)
+        earlier = [(figures, *first.setdefault(subject, (page, figures))) for subject, figures in subjects.items()]
+        for figures, other, standing in earlier:
+            if other is not page and (pair := figures_differ(_grouped(figures), _grouped(standing))):
+                lines = [next(each.line for each in side if each.written == written) for side, written in zip((figures, standing), pair, strict=True)]
+                message = f"{page.title} says {pair[0]}, but {other.name} says {pair[1]} on the same subject."
+                hint = "If one replaces the other, give the old one `status: superseded` and `superseded_by`."
+                more = {"other": (other, lines[1]), "basis": "derived", "hint": hint}
+                report(ledger, "warning", page, lines[0], message, "Two decisions give different figures.", **more)
+                break
+
+
+def _grouped(figures: list[Figure]) -> Figures:
+    found: Figures = {}
+    for figure in figures:
+        found.setdefault(figure.dimension, {}).setdefault(figure.value, figure.written)
+    return found

@@ -1,0 +1,103 @@
+"""Which decisions have been replaced, and which pages still lean on them."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from ...knowledge.hub.naming import decision_number, is_listing
+from ...runs.ledger import Ledger
+from ..corpus import Corpus, report
+from ..facts import Page
+
+_KNOWS_IT_IS_OLD = re.compile(
+    r"(?i)supersed|replac|deprecat|obsolete|former|previous|earlier|no longer|used to|histor|\bold\b"
+    r"|取代|替代|废弃|作废|不再|曾经|历史|以前|旧"
+)
+
+
+class Supersession:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        # For each superseded page's name, the pages that replace it.
+        self.successors: dict[str, list[Page]] = {}
+        for page in corpus.pages:
+            if page.status == "superseded" or (page.retired and page.kind == "decision" and page.status != "rejected"):
+                self.successors.setdefault(page.name, []).extend(filter(None, map(self._named, page.superseded_by)))
+            for old in map(self._named, () if page.status in ("draft", "proposed", "rejected") else page.supersedes):
+                if old and old is not page:
+                    self.successors.setdefault(old.name, []).append(page)
+
+    def check(self, current: list[Page], ledger: Ledger) -> None:
+        if not self.successors:
+            return
+        old_pages = [self.corpus.by_name[name] for name in self.successors]
+        suspicious = {offer for page in old_pages for offer in page.offers.split("\n")}
+        for page in current:
+            named = page.related or page.cited_decisions or "[[" in page.needs
+            if (named or not suspicious.isdisjoint(page.needs.split("\n"))) and not is_listing(page.name):
+                self._check_page(page, ledger)
+
+    def _check_page(self, page: Page, ledger: Ledger) -> None:
+        cited: dict[str, list[int]] = {}
+        for line, target in self._citations(page):
+            if target:
+                cited.setdefault(target.name, []).append(line)
+        lines: list[str] = []
+        for name in filter(self.successors.__contains__, cited):
+            newer = self._all_successors(name)
+            if page.name in newer or not newer.keys().isdisjoint(cited):
+                continue
+            lines = lines or self.corpus.entry(page).text.split("\n")
+            if any(_KNOWS_IT_IS_OLD.search(_without_targets(lines[line - 1 : line])) for line in cited[name]):
+                continue
+            old, latest = self.corpus.by_name[name], next((each for each in reversed(newer.values()) if each.quotable), None)
+            message = f"It relies on {old.title} ({name}), which is {old.status if old.retired else 'superseded'}."
+            hint = f"Cite {latest.name} instead." if latest else "Say what holds now."
+            more = {"other": (old, 1), "hint": hint}
+            report(ledger, "warning", page, cited[name][0], message, "It relies on a superseded decision.", **more)
+
+    def _citations(self, page: Page) -> Iterator[tuple[int, Page | None]]:
+        for link in page.links():
+            path = link.need.partition("#")[0]
+            named = self.corpus.by_wiki_name.get(path[2:], ()) if path.startswith("[[") else ()
+            yield link.line, named[0] if len(named) == 1 else self.corpus.by_name.get(path.lstrip("/"))
+        for reference in (*page.cited_decisions, *page.related):
+            yield reference.line, self._named(reference.text)
+
+    def _all_successors(self, name: str) -> dict[str, Page]:
+        found: dict[str, Page] = {}
+        waiting = [name]
+        while waiting:
+            for page in self.successors.get(waiting.pop(), ()):
+                if page.name not in found:
+                    found[page.name] = page
+                    waiting.append(page.name)
+        return found
+
+    def _named(self, reference: str) -> Page | None:
+        """The one page that an id, a path, a title or a number names."""
+        if reference in self._by_id:
+            return self._by_id[reference]
+        from ..reading.links import wiki_name
+
+        pages = self.corpus.by_wiki_name.get(wiki_name(unquote(reference)))
+        pages = pages or self._by_number.get(decision_number(reference), [])
+        return pages[0] if len(pages) == 1 else None
+
+    @cached_property
+    def _by_id(self) -> dict[str, Page]:
+        return {page.id: page for page in self.corpus.pages if page.id}
+
+    @cached_property
+    def _by_number(self) -> dict[int, list[Page]]:
+        found: dict[int, list[Page]] = {}
+        for page in self.corpus.pages:
+            if page.decision and (number := decision_number(page.id) or decision_number(page.name)):
+                found.setdefault(number, []).append(page)
+        return found
+
+
+def _without_targets(lines: list[str]) -> str:
+    """A decision's own title or file name may hold any word."""
+    return re.sub(r"\[[^\[\]]*\]\([^()]*\)|\[\[[^\[\]]*\]\]|^related:.*|^ *- \S+$", "", "".join(lines))

@@ -1,0 +1,1 @@
+"""Reading a Markdown page for what the health loops compare."""

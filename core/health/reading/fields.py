@@ -1,0 +1,90 @@
+"""The types that a page gives to entities' fields: in front matter, tables, lists and sentences."""
+
+import re
+from collections.abc import Iterator
+
+from ...knowledge.hub.meanings import fold, type_key
+from ..facts import Field, Reference
+from .prose import Prose, plain, words
+
+_FIELD = words("field, field name, fields, attribute, 字段, 字段名, 字段名称")
+_MAYBE_FIELD = _FIELD | words("name, property, column, 名称, 属性, 属性名, 列名")
+_TYPE = words("type, data type, 类型, 数据类型, 字段类型")
+_SECTIONS = words("fields, attributes, properties, schema, columns, 字段, 字段说明, 字段列表, 字段定义, 属性, 表结构")
+_TYPES = (
+    r"(?:(?:big|small|tiny)?int(?:eger|\d\d?)?|long|float\d*|double|(?:big)?decimal|numeric|number|money|str(?:ing)?|text"
+    r"|(?:var)?char|bool(?:ean)?|date(?:time)?|timestamp|uuid|enum|json|bytes|字符串|整数|布尔)(?:\([\d, ]+\))?"
+)
+_ITEM = re.compile(rf"[-*+] +(\w+) ?(?:[:：] *|[(（])({_TYPES})(?:$|[)）,，;；。.（]| [-—–(])", re.I)
+_STATED = re.compile(
+    rf"\.(\w+)[`*]* ?(?:[:：(（]|is (?:of type |stored as )?(?:an? )?|has (?:the )?type |的类型[是为]|是|为) ?[`*]*({_TYPES})"
+    r"(?![A-Za-z0-9_])(?! (?!in\b|and\b|with\b)[a-z])"
+)
+_ENTITY_BEFORE = re.compile(r"(?<![A-Za-z0-9_./])[A-Z][a-z]\w*$", re.A)
+_TYPE_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
+
+
+def read(prose: Prose, kind: str) -> list[Field]:
+    found = [*_from_front_matter(prose), *_from_tables(prose, kind)]
+    for number, line in prose.lines.items() if kind == "entity" else ():
+        if item := _ITEM.match(plain(line)):
+            found.append(_placed(prose, kind, number, item[1], item[2], says_field=False))
+    for line, match in prose.find(_STATED):
+        if entity := _ENTITY_BEFORE.search(prose.text[max(0, match.start() - 60) : match.start()]):
+            found.append(_field(line, entity[0], match[1], match[2], sure=True))
+    return [field for field in found if field.name and field.type_key.strip("-—?")]
+
+
+def type_names(prose: Prose) -> list[Reference]:
+    """The first use of each `CamelCase` name in backticks."""
+    spans = prose.entry.outline.code_spans
+    first = {code: line for code, line in reversed(spans) if "A" <= code[:1] <= "Z" and _TYPE_NAME.fullmatch(code)}
+    return [Reference(line, code) for code, line in first.items()]
+
+
+def _from_front_matter(prose: Prose) -> Iterator[Field]:
+    entry = prose.entry
+    listed = entry.meta.get("fields")
+    if isinstance(listed, list):
+        pairs = [(at, each.get("name"), each.get("type")) for at, each in enumerate(listed) if isinstance(each, dict)]
+    else:
+        pairs = [(name, name, each) for name, each in listed.items()] if isinstance(listed, dict) else []
+    # Finding a line parses the front matter again, so a very long list shares its key's.
+    shared = entry.line_of("fields") if len(pairs) > 100 else 0
+    for at, name, declared in pairs:
+        if isinstance(name, str) and isinstance(declared, str):
+            yield _field(shared or entry.line_of("fields", at), _subject(entry.title), name, declared, sure=True)
+
+
+def _from_tables(prose: Prose, kind: str) -> Iterator[Field]:
+    for table in prose.tables:
+        says_field = table.column(_FIELD)
+        name, declared = table.column(_MAYBE_FIELD) if says_field is None else says_field, table.column(_TYPE)
+        if name is not None and declared is not None:
+            for line, cells in prose.rows(table):
+                yield _placed(prose, kind, line, cells[name], cells[declared], says_field=says_field is not None)
+
+
+def _placed(prose: Prose, kind: str, line: int, name: str, declared: str, *, says_field: bool) -> Field:
+    """A field of whatever its section is about."""
+    heading = prose.heading_at(line)
+    if heading and heading.text.lower() in _SECTIONS:
+        says_field, level = True, heading.level
+        while heading and heading.level >= level:
+            heading = prose.heading_at(heading.line - 1)
+    if heading is None or heading.level == 1:
+        return _field(line, _subject(prose.entry.title), name, declared, sure=kind == "entity" or says_field)
+    return _field(line, _subject(heading.text), name, declared, sure=False)
+
+
+def _subject(title: str) -> str:
+    """`Refund` for `Refund (退款单)`, `Entity: Refund` and `Refund fields`."""
+    bare = re.sub(r"(?i)^(?:entity|实体) ?[:：] ?| ?(?:\bentity|\bfields|实体|字段)$", "", title)
+    both = re.fullmatch(r"(.+?) ?[(（](.+)[)）]", bare)
+    if both and both[1].isascii() != both[2].isascii():
+        return both[1] if both[1].isascii() else both[2]
+    return bare or title
+
+
+def _field(line: int, entity: str, name: str, declared: str, *, sure: bool) -> Field:
+    return Field(line, entity, name, declared, (fold(entity), fold(name)), type_key(declared), sure)

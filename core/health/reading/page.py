@@ -1,0 +1,71 @@
+"""One file, read into everything that the checks will ask of it."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from ...knowledge import entry as entries
+from ...knowledge.entry import Entry
+from ...knowledge.hub.naming import kind_of
+from ..facts import Page, Reference
+from . import decisions, fields, links, terms
+from .prose import Prose
+
+Stamped = tuple[str, tuple[int, int, int]]
+
+
+def read_packed(root: str, batch: Sequence[Stamped]) -> bytes:
+    """For another process: msgpack crosses the pipe many times faster than pickle."""
+    return msgspec.msgpack.encode([read(entries.read(root, name), stamp) for name, stamp in batch])
+
+
+def read(entry: Entry, stamp: tuple[int, int, int]) -> Page:
+    prose, kind, found = Prose(entry), kind_of(entry), links.read(entry)
+    address = entry.name.replace("#", "%23")
+    parts = entry.name.split("/")
+    names = [entry.field("id"), entry.title, *entry.items("aliases"), entry.field("cn"), entry.field("en")]
+    names += ("/".join(parts[start:]) for start in range(len(parts)))
+    page = Page(
+        name=entry.name,
+        stamp=stamp,
+        title=entry.title,
+        id=entry.field("id"),
+        kind=kind,
+        status=decisions.status(prose, kind),
+        quotable=entry.quotable,
+        problem=entry.problem and Reference(*entry.problem),
+        services=entry.items("services") or entry.items("service") or entry.items("owner"),
+        updated=next(iter(_references(entry, "updated")), None),
+        sources=_references(entry, "sources"),
+        names="\n".join(dict.fromkeys(links.wiki_name(name) for name in names if name)),
+        offers=f"\n{address}#".join([address, *sorted(anchor.lower() for anchor in entry.outline.anchors())]),
+        needs="\n".join({link.need for link in found}),
+        packed_links=msgspec.msgpack.encode(found) if found else b"",
+        related=_references(entry, "related"),
+        cited_decisions=decisions.citations(prose),
+        supersedes=decisions.predecessors(prose, kind),
+        superseded_by=decisions.successors(prose, kind),
+        decision=decisions.read(prose) if kind == "decision" else None,
+        terms=terms.read(prose, kind),
+        glosses=terms.glosses(prose),
+        fields=fields.read(prose, kind),
+        type_names=fields.type_names(prose),
+    )
+    if page.superseded_by:
+        page.status = "superseded"
+    return page
+
+
+def _references(entry: Entry, key: str) -> list[Reference]:
+    """A front matter value or list, each item with its line. Searching the text is cheaper than parsing again."""
+    found = []
+    header = f"\n{entry.header}"
+    line, counted = entry.header_line - 1, 0
+    start = max(0, header.find(f"\n{key}")) + 1
+    for item in entry.items(key):
+        at = header.find(item, start)
+        start = start if at < 0 else at + len(item)
+        line += header.count("\n", counted, start)
+        counted = start
+        found.append(Reference(line, item))
+    return found

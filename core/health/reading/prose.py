@@ -1,0 +1,80 @@
+"""A page's text outside its code blocks: lines, sections and tables, each with its line number."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ...knowledge.entry import Entry
+from ...knowledge.markdown import Heading
+
+_TABLE_RULE = re.compile(r"\n[ \t]*(?:\|[ \t]*)?:?-+:?[ \t]*\|[-:| \t]*(?=\n)")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+_DECORATION = re.compile(r"\\([^\w\s])|[*`]|(?<!\w)__|__(?!\w)")
+
+
+class Table(NamedTuple):
+    line: int
+    header: list[str]  # in lower case
+
+    def column(self, names: frozenset[str]) -> int | None:
+        return next((index for index, name in enumerate(self.header) if name in names), None)
+
+
+class Prose:
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self.text = entry.body
+        self.headings = entry.outline.headings
+
+    @cached_property
+    def lines(self) -> dict[int, str]:
+        numbered = dict(enumerate(self.text.split("\n"), self.entry.body_line))
+        for first, last in self.entry.outline.code_blocks:
+            numbered.update(dict.fromkeys(range(first, last + 1), ""))
+        return numbered
+
+    def in_code(self, line: int) -> bool:
+        blocks = self.entry.outline.code_blocks
+        index = bisect_right(blocks, line, key=lambda block: block[0])
+        return index > 0 and line <= blocks[index - 1][1]
+
+    def find(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str]]]:
+        line, counted = self.entry.body_line, 0
+        for match in pattern.finditer(self.text):
+            line += self.text.count("\n", counted, match.start())
+            counted = match.start()
+            if not self.in_code(line):
+                yield line, match
+
+    def heading_at(self, line: int) -> Heading | None:
+        index = bisect_right(self.headings, line, key=lambda heading: heading.line)
+        return self.headings[index - 1] if index else None
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        found = []
+        for line, rule in self.find(_TABLE_RULE) if "|" in self.text else ():
+            header = self.text[self.text.rfind("\n", 0, rule.start()) + 1 : rule.start()]
+            found.append(Table(line, [cell.strip(" \t*`") for cell in header.lower().strip().strip("|").split("|")]))
+        return found
+
+    def rows(self, table: Table) -> Iterator[tuple[int, list[str]]]:
+        """Each row as plain text, with at least as many cells as the header."""
+        line = table.line + 2
+        while "|" in (row := self.lines.get(line, "")):
+            cells = [plain(cell) for cell in _CELL_BORDER.split(row.strip().removeprefix("|"))]
+            yield line, cells + [""] * (len(table.header) - len(cells))
+            line += 1
+
+
+def plain(markdown: str) -> str:
+    """The words of one line, without emphasis, backticks and link targets."""
+    text = _LINK.sub(lambda link: link[1] or link[2] or "", markdown) if "[" in markdown else markdown
+    return _DECORATION.sub(lambda mark: mark[1] or "", text).strip()
+
+
+def words(listed: str) -> frozenset[str]:
+    return frozenset(word.strip() for word in listed.split(","))

@@ -1,0 +1,35 @@
+"""What a page's path says about it, and which path a new page gets."""
+
+import hashlib
+import re
+
+from ..entry import Entry
+
+FOLDERS = {"entity": "entities", "module": "modules", "decision": "decisions", "term": "glossary"}
+_KIND_OF_FOLDER = {folder: kind for kind, folder in FOLDERS.items()} | {"adr": "decision", "terms": "term"}
+_NUMBER = re.compile(r"(?:decision|adr)?[-_ ]?(\d{1,4})(?!\d|-\d\d-\d\d)", re.I)
+_LISTINGS = ("readme", "index", "_index", "summary", "toc")
+
+
+def kind_of(entry: Entry) -> str:
+    """The kind that a page states, or else the one that its folder implies."""
+    if stated := entry.field("kind").lower():
+        return stated
+    folders = () if is_listing(entry.name) else reversed(entry.name.lower().split("/")[:-1])
+    return next(filter(None, map(_KIND_OF_FOLDER.get, folders)), "note")
+
+
+def is_listing(name: str) -> bool:
+    """Whether a page is a table of contents for its folder."""
+    return name.rpartition("/")[2].rpartition(".")[0].lower() in _LISTINGS
+
+
+def decision_number(name: str) -> int:
+    """12 for decision-0012, ADR-12 and decisions/0012-title.md; 0 if there is none."""
+    found = _NUMBER.match(name.rpartition("/")[2])
+    return int(found[1]) if found else 0
+
+
+def file_stem(title: str) -> str:
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z])", "-", title).lower()
+    return re.sub(r"[\W_]+", "-", words)[:60].strip("-") or hashlib.sha256(title.encode()).hexdigest()[:8]
