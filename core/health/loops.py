@@ -2,12 +2,15 @@
 
 import os
 import time
+from collections.abc import Callable
 
 import msgspec
 
 from .. import clock, files
 from ..errors import StewardError
+from ..journal.writer import record
 from ..knowledge.hub import layout
+from ..repo import Repo
 from ..runs import checks, tree
 from ..runs.checks import Check
 from ..runs.ledger import Ledger
@@ -26,11 +29,15 @@ def run(
     *,
     trigger: Trigger = "manual",
     days: int = 7,
+    hook_load: Callable[[Repo], tuple[int, int]] | None = None,
     commit: bool = False,
     parallel: bool = False,
     progress: Progress | None = None,
 ) -> Run:
-    """With `commit`, the report goes into the hub's history, where every checkout finds it."""
+    """With `commit`, the report goes into the hub's history, where every checkout finds it.
+
+    `hook_load` tells how many hooks work and how many are declared, which only hooks/ knows.
+    """
     if commit and not (subject.hub and subject.whole_repository):
         raise StewardError("--commit shares a report through a hub, and this is none.", "Leave it out.")
     where = tree.of_folder(subject.root, subject.home)
@@ -40,7 +47,8 @@ def run(
     ledger.observe("local_checkout", looked_at, f"{len(corpus.pages)} page(s), {corpus.read_count} read anew")
     if not corpus.pages:
         ledger.limit(f"There is no Markdown page in {subject.root / subject.folders[0]}.")
-    listed = _daily(corpus) if loop == "daily" else _weekly(corpus, clock.stamp(time.time() - days * 86400))
+    since = clock.stamp(time.time() - days * 86400)
+    listed = _daily(corpus) if loop == "daily" else _weekly(corpus, since, hook_load and hook_load(subject.home))
     checks.apply(where, listed, ledger)
     corpus.save()
 
@@ -76,6 +84,7 @@ def run(
         _share(subject, result, text)
     else:
         files.write_atomic(path, text)
+    record(subject.home, "health", loop=loop, run=done.key, subject=str(path), new=new, resolved=len(resolved))
     return done
 
 
@@ -91,8 +100,8 @@ def _daily(corpus: Corpus) -> dict[str, Check]:
     }
 
 
-def _weekly(corpus: Corpus, since: str) -> dict[str, Check]:
-    from .weekly import abstractions, figures, gaps, patterns
+def _weekly(corpus: Corpus, since: str, hook_load: tuple[int, int] | None) -> dict[str, Check]:
+    from .weekly import abstractions, gaps, metrics, patterns
 
     subject = corpus.subject
     changes = backflow.changes(subject)
@@ -106,7 +115,7 @@ def _weekly(corpus: Corpus, since: str) -> dict[str, Check]:
         "patterns": lambda _, ledger: patterns.check(changes, since, ledger),
         "gaps": find_gaps,
         "abstractions": lambda _, ledger: abstractions.check(corpus, changes, ledger),
-        "metrics": lambda _, ledger: figures.check(subject, since, ledger),
+        "metrics": lambda _, ledger: metrics.check(subject.home, since, hook_load, ledger),
     }
 
 

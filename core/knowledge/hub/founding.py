@@ -52,8 +52,8 @@ def jobs(repo: Repo, forge: str) -> tuple[dict[str, str], list[str]]:
     from ...health import schedule
     from . import ci
 
-    digesting = ci.Job("steward-digest", ["steward hub digest"], branch=repo.branch() or "main")
-    return ci.files(repo.root, forge, [digesting, *schedule.jobs(repo.root)])
+    digesting = ci.Job("steward-digest", "steward hub digest", branch=repo.branch() or "main")
+    return ci.files(repo.root, forge, [digesting, *schedule.jobs(in_hub=True)])
 
 
 def commit(repo: Repo, written: list[Path]) -> None:

@@ -1,0 +1,19 @@
+"""The health loops in the status line: the last daily result and its age, or that a loop is overdue."""
+
+from ...core import clock
+from ...core.health import results, subject
+from ...core.repo import Repo
+from .glance import Figure, Glance
+
+KINDS = ("health",)
+
+
+def glance(repo: Repo) -> Glance:
+    wiki = subject.of_repository(repo)
+    last = [found for loop in results.LOOPS if (found := results.summary(wiki, loop))]
+    if not last:
+        return Glance()
+    if overdue := [each.loop for each in last if each.overdue]:
+        return Glance(len(overdue), [Figure(f"{' and '.join(overdue)} health overdue", "warning")])
+    blocking, age = sum(point.blocking for each in last for point in each.trend[-1:]), clock.age(last[0].as_of)
+    return Glance(blocking, [Figure(f"health ✗ {age}", "error") if blocking else Figure(f"health ✓ {age}")])
