@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from .change import Change, Decision, Entity, Item, Term
 from .meanings import definitions_differ, figures, figures_differ, fold, type_key
-from .wiki import Mention, Wiki
+from .wiki import Page, Wiki
 
 
 class Contradiction(NamedTuple):
@@ -24,6 +24,15 @@ class _Claim(NamedTuple):
     differs: Callable[[str, str], object]
 
 
+class _Speaker(NamedTuple):
+    service: str
+    shown: str
+
+
+# For each claim's key, who gave it which value, the standing one last.
+_Said = dict[str, list[tuple[_Speaker, str]]]
+
+
 def find(wiki: Wiki, change: Change) -> list[Contradiction]:
     found = []
     for kind, items in change.by_kind().items():
@@ -31,26 +40,43 @@ def find(wiki: Wiki, change: Change) -> list[Contradiction]:
             page = wiki.find(kind, item)
             if page is None:
                 continue
-            for each in _against(item, wiki.mentions.get(page.id, []), change):
+            said = _said_by_people(page)
+            for mention in wiki.mentions.get(page.id, []):
+                for key, claim in _claims(mention.item).items():
+                    speaker = _Speaker(mention.service, mention.ack.content.origin)
+                    said.setdefault(key, []).append((speaker, claim.value))
+            for each in _against(item, said, change.service):
                 found.append(each if page.quotable else each._replace(standing="(classified)"))
     return found
 
 
-def _against(item: Item, mentions: list[Mention], change: Change) -> Iterator[Contradiction]:
-    said: dict[str, list[tuple[Mention, str]]] = {}
-    for mention in mentions:
-        for key, claim in _claims(mention.item).items():
-            said.setdefault(key, []).append((mention, claim.value))
+def _against(item: Item, said: _Said, service: str) -> Iterator[Contradiction]:
     for key, claim in _claims(item).items():
         if key not in said or not claim.differs(standing := said[key][-1][1], claim.value):
             continue
         holders = (
-            mention.ack.content.origin
-            for mention, value in said[key]
-            if mention.service != change.service and not claim.differs(standing, value)
+            speaker.shown
+            for speaker, value in said[key]
+            if speaker.service != service and not claim.differs(standing, value)
         )
         if holder := next(holders, None):
             yield Contradiction(claim.subject, standing, holder, claim.value)
+
+
+def _said_by_people(page: Page) -> _Said:
+    """What a page that digest did not start defines, on behalf of its owner."""
+    entry = page.entry
+    if entry is None or "origins" in entry.meta:
+        return {}
+    from ...health.reading import fields, terms
+    from ...health.reading.prose import Prose
+
+    prose, owner = Prose(entry), entry.field("owner")
+    values = {each.key[1]: each.type for each in fields.read(prose, page.kind) if each.key[0] == fold(page.title)}
+    for term in terms.read(prose, page.kind)[:1] if page.kind == "term" else ():
+        values = {"cn": term.cn, "en": term.en}
+    speaker = _Speaker(owner, owner if owner and page.quotable else "the wiki")
+    return {key: [(speaker, value)] for key, value in values.items() if value}
 
 
 def _claims(item: Any) -> dict[str, _Claim]:

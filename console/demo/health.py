@@ -1,0 +1,29 @@
+"""Both health loops on the shop's pages, with one fault mended between two daily runs."""
+
+from .stage import Stage, commit
+
+_RETURNS = """\
+---
+title: Returns
+kind: note
+owner: support
+updated: 2024-03-18
+---
+# Returns
+
+A customer starts a return from the [order page]({guide}).
+Damaged goods follow the [courier's claim form](claims.md).
+"""
+FILES = {"docs/knowledge/returns.md": _RETURNS.format(guide="../guide.md#returns")}
+
+
+def play(stage: Stage) -> None:
+    from ...core.health import loops, subject
+    from ...hooks.doctor import pulse
+
+    pages = subject.of_repository(stage.shop)
+    loops.run(pages, "daily")
+    mended = {name: _RETURNS.format(guide="../guide.md") for name in FILES}
+    commit(stage.shop.root, mended, "Mend the link to the guide")
+    loops.run(pages, "daily")
+    loops.run(pages, "weekly", hook_load=pulse.hook_load)
