@@ -60,13 +60,21 @@ def weekly(**options: Any) -> None:
 @_path_option
 @output.common
 def schedule(
-    cron: bool, forge: str | None, at: str | None, remove: bool, dry_run: bool, folder: Path | None, as_json: bool
+    cron: bool,
+    forge: str | None,
+    at: str | None,
+    remove: bool,
+    dry_run: bool,
+    folder: Path | None,
+    as_json: bool,
 ) -> None:
     """Run the daily loop every day, and the weekly one on Mondays."""
     from ...core.health import schedule as schedules
 
     if forge and (cron or remove):
-        raise click.UsageError("--ci goes with neither --cron nor --remove. To stop CI jobs, delete their files.")
+        raise click.UsageError(
+            "--ci goes with neither --cron nor --remove. To stop CI jobs, delete their files."
+        )
     subject, at = _subject(folder), at or schedules.DEFAULT_TIME
     if forge:
         plan = schedules.in_ci(subject, forge, at, dry_run=dry_run)
@@ -76,7 +84,10 @@ def schedule(
         output.print_json(plan)
         return
     done = "Removed from" if remove else "Scheduled in"
-    output.say(f"{'Would change' if dry_run else done if plan.changed else 'Nothing to change in'} {plan.where}.", style="bold")
+    output.say(
+        f"{'Would change' if dry_run else done if plan.changed else 'Nothing to change in'} {plan.where}.",
+        style="bold",
+    )
     for line in (*plan.lines, *plan.files):
         output.say(f"  {line}")
     for step in plan.steps:

@@ -15,5 +15,8 @@ def glance(repo: Repo) -> Glance:
         return Glance()
     if overdue := [each.loop for each in last if each.overdue]:
         return Glance(len(overdue), [Figure(f"{' and '.join(overdue)} health overdue", "warning")])
-    blocking, age = sum(point.blocking for each in last for point in each.trend[-1:]), clock.age(last[0].as_of)
+    blocking, age = (
+        sum(point.blocking for each in last for point in each.trend[-1:]),
+        clock.age(last[0].as_of),
+    )
     return Glance(blocking, [Figure(f"health ✗ {age}", "error") if blocking else Figure(f"health ✓ {age}")])

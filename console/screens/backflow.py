@@ -41,9 +41,13 @@ class BackflowTab(ListTab[Progress]):
     )
     ROWLESS = ("retry", "pull", "digest")
     BINDINGS = [
-        Change("s", "retry", "Retry", id="backflow.retry", tooltip="Send every change that is still PENDING."),
+        Change(
+            "s", "retry", "Retry", id="backflow.retry", tooltip="Send every change that is still PENDING."
+        ),
         Change("p", "pull", "Pull", id="backflow.pull", tooltip="Ask the hub for news and ACKs."),
-        Change("d", "digest", "Digest", id="backflow.digest", tooltip="Merge the waiting signals into the wiki."),
+        Change(
+            "d", "digest", "Digest", id="backflow.digest", tooltip="Merge the waiting signals into the wiki."
+        ),
     ]
 
     def load(self, repo: Repo) -> list[Row[Progress]]:
@@ -79,21 +83,32 @@ class BackflowTab(ListTab[Progress]):
     def action_retry(self) -> None:
         def said(sent: list[Progress]) -> str:
             left = [each for each in sent if each.state == "PENDING"]
-            return f"{left[0].change} is still PENDING: {left[0].error}" if left else "Nothing is PENDING any more."
+            return (
+                f"{left[0].change} is still PENDING: {left[0].error}"
+                if left
+                else "Nothing is PENDING any more."
+            )
 
         self._for_each(self._services(), service.send, said, "Sending")
 
     def action_pull(self) -> None:
         def said(acked: list[Progress]) -> str:
-            return f"Pulled. Acknowledged: {', '.join(each.change for each in acked)}." if acked else "Pulled."
+            return (
+                f"Pulled. Acknowledged: {', '.join(each.change for each in acked)}." if acked else "Pulled."
+            )
 
         self._for_each([*self._services(), *self._hubs()], _pull, said, "Pulling")
 
     def action_digest(self) -> None:
         def said(done: list[digest.Digest]) -> str:
-            taken, waiting = sum(len(each.digested) for each in done), sum(len(each.conflicts) for each in done)
+            taken, waiting = (
+                sum(len(each.digested) for each in done),
+                sum(len(each.conflicts) for each in done),
+            )
             inbox = f" {parts.count(waiting, 'conflict')} in the inbox." if waiting else ""
-            return " ".join([f"Digested {parts.count(taken, 'signal')}.{inbox}", *(each.error for each in done)]).strip()
+            return " ".join(
+                [f"Digested {parts.count(taken, 'signal')}.{inbox}", *(each.error for each in done)]
+            ).strip()
 
         self._for_each(self._hubs(), lambda repo: [digest.run(repo)], said, "Digesting")
 

@@ -17,7 +17,12 @@ from ...core.runs.model import SEVERITIES, Finding, Run
 from ..app.list_tab import Binding, Change, Column, Detail, ListTab, Row, parts
 
 CONTEXT_LINES = 4
-_SEVERITIES = {"blocking": ("✗", "error"), "warning": ("!", "warning"), "info": ("·", ""), "candidate": ("?", "muted")}
+_SEVERITIES = {
+    "blocking": ("✗", "error"),
+    "warning": ("!", "warning"),
+    "info": ("·", ""),
+    "candidate": ("?", "muted"),
+}
 
 
 class Line(NamedTuple):
@@ -53,7 +58,10 @@ class HealthTab(ListTab[Line]):
         rows = list(map(_loop_row, loops))
         for each in loops:
             if each.result:
-                ranked = sorted(each.result.findings, key=lambda one: (SEVERITIES.index(one.severity), one.change != "new"))
+                ranked = sorted(
+                    each.result.findings,
+                    key=lambda one: (SEVERITIES.index(one.severity), one.change != "new"),
+                )
                 rows += [_finding_row(each._replace(finding=one)) for one in (*ranked, *each.result.resolved)]
         return rows
 
@@ -64,7 +72,9 @@ class HealthTab(ListTab[Line]):
         line = row.value
         if line.result is None:
             return Detail(f"The {line.loop} loop", [parts.text("It has not run yet. Press n to run it now.")])
-        return _finding_detail(line, line.finding) if line.finding else _report_detail(line.subject, line.result)
+        return (
+            _finding_detail(line, line.finding) if line.finding else _report_detail(line.subject, line.result)
+        )
 
     def why_not(self, action: str) -> str | None:
         if action == "edit" and self.list.rows and not _file_of(self.selected.value):
@@ -155,8 +165,16 @@ def _report_detail(subject: Subject, result: Result) -> Detail:
         return Detail(path.name, [parts.text((str(error), "error"))])
     trend = parts.sparkline([point.findings for point in result.trend])
     due = ("overdue: press n, or see `steward health schedule`", "warning") if result.overdue else ""
-    facts = {"Ran": parts.local_time(result.as_of), "Next run": due, "Trend": len(trend) > 1 and (trend, "primary")}
-    return Detail(path.name, [parts.facts(facts), parts.markdown(text.partition("\n")[2].rpartition("<sub>")[0])], copy=text)
+    facts = {
+        "Ran": parts.local_time(result.as_of),
+        "Next run": due,
+        "Trend": len(trend) > 1 and (trend, "primary"),
+    }
+    return Detail(
+        path.name,
+        [parts.facts(facts), parts.markdown(text.partition("\n")[2].rpartition("<sub>")[0])],
+        copy=text,
+    )
 
 
 def _file_of(line: Line) -> Path | None:

@@ -33,7 +33,11 @@ def check_stuck(subject: Subject, ledger: Ledger) -> None:
         if each.state == "ACKED" or not (late or each.error):
             continue
         staged = each.staged and not subject.hub
-        path = f"{STAGING}{each.change}{layout.STAGED_SUFFIX}" if staged else layout.signal_path(each.service, each.change)
+        path = (
+            f"{STAGING}{each.change}{layout.STAGED_SUFFIX}"
+            if staged
+            else layout.signal_path(each.service, each.change)
+        )
         age = f" for more than {hours:g} hours" if late else ""
         message = f"{each.service}/{each.change} is stuck at {each.state}{age}{f': {each.error}' if each.error else '.'}"
         if each.state == "PENDING":
@@ -41,5 +45,7 @@ def check_stuck(subject: Subject, ledger: Ledger) -> None:
         elif each.held in ("invalid", "rejected"):
             hint = "Its service must push a mended version."
         else:
-            hint = f"Run `steward hub digest` in the hub{', and answer it in the inbox' if each.held else ''}."
+            hint = (
+                f"Run `steward hub digest` in the hub{', and answer it in the inbox' if each.held else ''}."
+            )
         ledger.find("warning" if late or each.held else "info", message, path=path, line=1, hint=hint)

@@ -48,7 +48,9 @@ def run(
     if not corpus.pages:
         ledger.limit(f"There is no Markdown page in {subject.root / subject.folders[0]}.")
     since = clock.stamp(time.time() - days * 86400)
-    listed = _daily(corpus) if loop == "daily" else _weekly(corpus, since, hook_load and hook_load(subject.home))
+    listed = (
+        _daily(corpus) if loop == "daily" else _weekly(corpus, since, hook_load and hook_load(subject.home))
+    )
     checks.apply(where, listed, ledger)
     corpus.save()
 
@@ -70,7 +72,9 @@ def run(
         "resolved_findings": msgspec.to_builtins(resolved),
     }
     again = NextRun(f"the {loop} loop", results.PERIOD_MINUTES[loop])
-    done = checks.conclude(where, PRODUCER, ledger, mode=loop, trigger=trigger, inputs=[today], next_run=again)
+    done = checks.conclude(
+        where, PRODUCER, ledger, mode=loop, trigger=trigger, inputs=[today], next_run=again
+    )
     if not writable:
         return done
 
@@ -84,7 +88,9 @@ def run(
         _share(subject, result, text)
     else:
         files.write_atomic(path, text)
-    record(subject.home, "health", loop=loop, run=done.key, subject=str(path), new=new, resolved=len(resolved))
+    record(
+        subject.home, "health", loop=loop, run=done.key, subject=str(path), new=new, resolved=len(resolved)
+    )
     return done
 
 
@@ -125,7 +131,10 @@ def _share(subject: Subject, result: Result, text: str) -> None:
 
     folder = f"{layout.OUTPUTS}/{results.SHARED}"
     state = msgspec.json.format(msgspec.json.encode(result), indent=1) + b"\n"
-    shared: dict[str, bytes | None] = {f"{folder}/{result.report}": text.encode(), f"{folder}/{result.loop}.json": state}
+    shared: dict[str, bytes | None] = {
+        f"{folder}/{result.report}": text.encode(),
+        f"{folder}/{result.loop}.json": state,
+    }
     with digest.held(subject.home) as checkout:
         draft = Draft(f"Report {result.loop} health for {result.as_of[:10]}", shared)
         landing = digest.land(checkout, lambda _: draft, offline=False)

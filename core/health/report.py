@@ -32,16 +32,26 @@ def render(run: Run, result: Result, root: Path, folder: Path | None) -> str:
         place = markdown.text(finding.place)
         if folder and finding.path and finding.change != "resolved":
             place = f"[{place}]({quote(os.path.relpath(root / finding.path, folder))}?plain=1#L{finding.line or 1})"
-        marks = ["**blocking**"] * (finding.severity == "blocking") + ["**new**"] * (compared and finding.change == "new")
-        words = markdown.text(f"{finding.message} {finding.hint}" if finding.change != "resolved" else finding.message)
+        marks = ["**blocking**"] * (finding.severity == "blocking") + ["**new**"] * (
+            compared and finding.change == "new"
+        )
+        words = markdown.text(
+            f"{finding.message} {finding.hint}" if finding.change != "resolved" else finding.message
+        )
         return f"- {', '.join(marks)} {place}{': ' if place else ''}{words}".replace("-  ", "- ", 1)
 
     compared = bool(run.data["compared_with"])
     name = markdown.text(run.scope.get("repo", root.name))
-    lines = [f"# {result.loop.capitalize()} health of {name}, {result.as_of[:10]}", "", _headline(run, result)]
+    lines = [
+        f"# {result.loop.capitalize()} health of {name}, {result.as_of[:10]}",
+        "",
+        _headline(run, result),
+    ]
     lines += _section("At a glance", _overview(run, result))
     if result.loop == "weekly":
-        lines += _section("Backflow by service", _table(run.data.get("services", [])) or ["No service has sent any."])
+        lines += _section(
+            "Backflow by service", _table(run.data.get("services", [])) or ["No service has sent any."]
+        )
         lines += _section("Backflow by module", _table(run.data.get("modules", [])))
     for check in run.data["checks"]:
         found = [each for each in result.findings if each.check == check]
@@ -73,7 +83,12 @@ def _headline(run: Run, result: Result) -> str:
 def _overview(run: Run, result: Result) -> list[str]:
     counts = Counter((each.check, each.change) for each in (*result.findings, *result.resolved))
     rows = [
-        (TITLES[check], counts[check, "new"] + counts[check, "unchanged"], counts[check, "new"], counts[check, "resolved"])
+        (
+            TITLES[check],
+            counts[check, "new"] + counts[check, "unchanged"],
+            counts[check, "new"],
+            counts[check, "resolved"],
+        )
         for check in run.data["checks"]
         if check in TITLES
     ]
@@ -82,11 +97,17 @@ def _overview(run: Run, result: Result) -> list[str]:
 
 def _listed(findings: Sequence[Finding], line: Callable[[Finding], str]) -> list[str]:
     more = len(findings) - MOST_LINES
-    return [*map(line, findings[:MOST_LINES]), *([f"- … and {more} more, which `--json` lists."] * (more > 0))]
+    return [
+        *map(line, findings[:MOST_LINES]),
+        *([f"- … and {more} more, which `--json` lists."] * (more > 0)),
+    ]
 
 
 def _table(rows: list[dict[str, Any]]) -> list[str]:
-    cells = ([", ".join(each) if isinstance(each, list) else each for each in row.values()] for row in rows[:MOST_LINES])
+    cells = (
+        [", ".join(each) if isinstance(each, list) else each for each in row.values()]
+        for row in rows[:MOST_LINES]
+    )
     return markdown.table([key.capitalize() for key in rows[0]], cells) if rows else []
 
 

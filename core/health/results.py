@@ -78,7 +78,9 @@ def compare(findings: list[Finding], before: list[Finding]) -> list[Finding]:
     for finding in findings:
         same = left.get((finding.check, finding.path, finding.message))
         finding.change = "unchanged" if same and same.pop() else "new"
-    return [msgspec.structs.replace(each, change="resolved") for gone in left.values() for each in reversed(gone)]
+    return [
+        msgspec.structs.replace(each, change="resolved") for gone in left.values() for each in reversed(gone)
+    ]
 
 
 Read = TypeVar("Read", Summary, Result)

@@ -31,7 +31,12 @@ class Plan(Struct):
 def jobs(*, in_hub: bool, at: str = DEFAULT_TIME) -> list[ci.Job]:
     sharing = " --commit" if in_hub else ""
     return [
-        ci.Job(f"steward-{loop}", f"steward health {loop} --scheduled{sharing}", cron=_times(loop, at), pushes=in_hub)
+        ci.Job(
+            f"steward-{loop}",
+            f"steward health {loop} --scheduled{sharing}",
+            cron=_times(loop, at),
+            pushes=in_hub,
+        )
         for loop in LOOPS
     ]
 
@@ -42,7 +47,9 @@ def in_ci(subject: Subject, forge: str, at: str, *, dry_run: bool = False) -> Pl
     listed = jobs(in_hub=subject.hub is not None, at=at)
     texts, steps = ci.files(subject.root, forge, listed)
     paths = {subject.root / name: text for name, text in texts.items()}
-    differing = {path: text for path, text in paths.items() if not path.exists() or files.read_text(path) != text}
+    differing = {
+        path: text for path, text in paths.items() if not path.exists() or files.read_text(path) != text
+    }
     for path, text in () if dry_run else differing.items():
         files.write_atomic(path, text)
     lines = [f"{job.cron} {job.command}" for job in listed]
@@ -77,7 +84,10 @@ def _times(loop: Loop, at: str) -> str:
 
 def _command(subject: Subject, loop: Loop) -> str:
     # cron's PATH is too short to find steward, and may be too short to find git.
-    folders = [Path(sys.executable).parent, *(Path(found).parent for found in map(shutil.which, ("steward", "git")) if found)]
+    folders = [
+        Path(sys.executable).parent,
+        *(Path(found).parent for found in map(shutil.which, ("steward", "git")) if found),
+    ]
     path = os.pathsep.join(dict.fromkeys([*map(str, folders), "/usr/bin", "/bin"]))
     start = subject.home.root if subject.home.root.joinpath(".git").exists() else subject.root
     words = ["steward", "-C", str(start), "health", loop, "--scheduled"]

@@ -69,8 +69,12 @@ def of_repository(repo: Repo) -> Subject:
     folders = list(map(paths.tidy, settings.paths))
     for folder in folders:
         if not (repo.root / folder).is_dir():
-            raise StewardError(f"health.paths names {folder}, which is no folder of {repo.root}.", "Mend the config.")
-    return Subject(repo.root, folders or [usual if (repo.root / usual).is_dir() else ""], repo, repo, settings, True)
+            raise StewardError(
+                f"health.paths names {folder}, which is no folder of {repo.root}.", "Mend the config."
+            )
+    return Subject(
+        repo.root, folders or [usual if (repo.root / usual).is_dir() else ""], repo, repo, settings, True
+    )
 
 
 def of_folder(folder: Path, home: Repo | None) -> Subject:
@@ -82,4 +86,6 @@ def of_folder(folder: Path, home: Repo | None) -> Subject:
     if repo and root == repo.root and layout.is_hub(root):
         return of_repository(repo)
     home = repo or home
-    return Subject(root, [""], repo, home or repos.for_user(), (config.load(home) if home else config.DEFAULTS).health)
+    return Subject(
+        root, [""], repo, home or repos.for_user(), (config.load(home) if home else config.DEFAULTS).health
+    )

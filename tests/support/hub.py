@@ -65,7 +65,9 @@ class Hub(Project):
 
     def published(self, path):
         """A file as the remote has it, or None."""
-        done = subprocess.run(["git", "show", f"main:{path}"], cwd=self.remote, capture_output=True, encoding="utf-8")
+        done = subprocess.run(
+            ["git", "show", f"main:{path}"], cwd=self.remote, capture_output=True, encoding="utf-8"
+        )
         return None if done.returncode else done.stdout
 
     def history(self):

@@ -12,7 +12,9 @@ def check(corpus: Corpus, ledger: Ledger) -> None:
     current = [page for page in corpus.pages if not page.retired and page.name not in supersession.successors]
     _check_fields(current, ledger)
     supersession.check(current, ledger)
-    _check_figures([page for page in current if page.decision and page.status not in ("draft", "proposed")], ledger)
+    _check_figures(
+        [page for page in current if page.decision and page.status not in ("draft", "proposed")], ledger
+    )
 
 
 def _check_fields(pages: list[Page], ledger: Ledger) -> None:
@@ -32,7 +34,11 @@ def _check_fields(pages: list[Page], ledger: Ledger) -> None:
                 # With no page for the entity, two tables may only happen to share a title.
                 basis = "observed" if field.key[0] in entities else "derived"
                 severity = "blocking" if basis == "observed" else "warning"
-                more = {"other": (other, standing.line), "basis": basis, "hint": "Take the type from the code."}
+                more = {
+                    "other": (other, standing.line),
+                    "basis": basis,
+                    "hint": "Take the type from the code.",
+                }
                 report(ledger, severity, page, field.line, message, "A field has two types.", **more)
 
 
@@ -49,14 +55,27 @@ def _check_figures(decisions: list[Page], ledger: Ledger) -> None:
         for figure in page.decision.figures:
             for subject in filter(None, (page.decision.subject, figure.claim and f"={figure.claim}")):
                 subjects.setdefault(subject, []).append(figure)
-        earlier = [(figures, *first.setdefault(subject, (page, figures))) for subject, figures in subjects.items()]
+        earlier = [
+            (figures, *first.setdefault(subject, (page, figures))) for subject, figures in subjects.items()
+        ]
         for figures, other, standing in earlier:
             if other is not page and (pair := figures_differ(_grouped(figures), _grouped(standing))):
-                lines = [next(each.line for each in side if each.written == written) for side, written in zip((figures, standing), pair, strict=True)]
+                lines = [
+                    next(each.line for each in side if each.written == written)
+                    for side, written in zip((figures, standing), pair, strict=True)
+                ]
                 message = f"{page.title} says {pair[0]}, but {other.name} says {pair[1]} on the same subject."
                 hint = "If one replaces the other, give the old one `status: superseded` and `superseded_by`."
                 more = {"other": (other, lines[1]), "basis": "derived", "hint": hint}
-                report(ledger, "warning", page, lines[0], message, "Two decisions give different figures.", **more)
+                report(
+                    ledger,
+                    "warning",
+                    page,
+                    lines[0],
+                    message,
+                    "Two decisions give different figures.",
+                    **more,
+                )
                 break
 
 

@@ -22,9 +22,15 @@ class Supersession:
         # For each superseded page's name, the pages that replace it.
         self.successors: dict[str, list[Page]] = {}
         for page in corpus.pages:
-            if page.status == "superseded" or (page.retired and page.kind == "decision" and page.status != "rejected"):
-                self.successors.setdefault(page.name, []).extend(filter(None, map(self._named, page.superseded_by)))
-            for old in map(self._named, () if page.status in ("draft", "proposed", "rejected") else page.supersedes):
+            if page.status == "superseded" or (
+                page.retired and page.kind == "decision" and page.status != "rejected"
+            ):
+                self.successors.setdefault(page.name, []).extend(
+                    filter(None, map(self._named, page.superseded_by))
+                )
+            for old in map(
+                self._named, () if page.status in ("draft", "proposed", "rejected") else page.supersedes
+            ):
                 if old and old is not page:
                     self.successors.setdefault(old.name, []).append(page)
 
@@ -51,11 +57,24 @@ class Supersession:
             lines = lines or self.corpus.entry(page).text.split("\n")
             if any(_KNOWS_IT_IS_OLD.search(_without_targets(lines[line - 1 : line])) for line in cited[name]):
                 continue
-            old, latest = self.corpus.by_name[name], next((each for each in reversed(newer.values()) if each.quotable), None)
-            message = f"It relies on {old.title} ({name}), which is {old.status if old.retired else 'superseded'}."
+            old, latest = (
+                self.corpus.by_name[name],
+                next((each for each in reversed(newer.values()) if each.quotable), None),
+            )
+            message = (
+                f"It relies on {old.title} ({name}), which is {old.status if old.retired else 'superseded'}."
+            )
             hint = f"Cite {latest.name} instead." if latest else "Say what holds now."
             more = {"other": (old, 1), "hint": hint}
-            report(ledger, "warning", page, cited[name][0], message, "It relies on a superseded decision.", **more)
+            report(
+                ledger,
+                "warning",
+                page,
+                cited[name][0],
+                message,
+                "It relies on a superseded decision.",
+                **more,
+            )
 
     def _citations(self, page: Page) -> Iterator[tuple[int, Page | None]]:
         for link in page.links():

@@ -28,7 +28,9 @@ class Targets:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         repo = corpus.subject.repo
-        self._resolvers = [Resolver(root) for root in dict.fromkeys((repo.root if repo else corpus.root, corpus.root))]
+        self._resolvers = [
+            Resolver(root) for root in dict.fromkeys((repo.root if repo else corpus.root, corpus.root))
+        ]
         self._in_hub = corpus.subject.hub is not None
         self._faults: dict[str, Fault | None] = {}
         self._sources: dict[str, str | None] = {}
@@ -52,7 +54,9 @@ class Targets:
     def is_elsewhere(self, source: str) -> bool:
         if "://" in source:
             return True
-        return self._in_hub and not os.path.exists(self._resolvers[0].root / split(source)[0].partition("/")[0])
+        return self._in_hub and not os.path.exists(
+            self._resolvers[0].root / split(source)[0].partition("/")[0]
+        )
 
     def source_problem(self, source: str) -> str | None:
         if source not in self._sources:
@@ -80,7 +84,10 @@ class Targets:
     def _anchor(self, place: str, fragment: str) -> Fault | None:
         if place not in self._anchors:
             if page := self.corpus.by_name.get(place.removeprefix(f"{self.corpus.root}/")):
-                self._anchors[place] = {each.partition("#")[2] for each in page.offers.split("\n")}, page.quotable
+                self._anchors[place] = (
+                    {each.partition("#")[2] for each in page.offers.split("\n")},
+                    page.quotable,
+                )
             else:
                 entry = entries.read(*os.path.split(place))
                 self._anchors[place] = {each.lower() for each in entry.outline.anchors()}, entry.quotable
@@ -92,7 +99,9 @@ class Targets:
 
     def _wikilink(self, name: str, fragment: str) -> Fault | None:
         if pages := self.corpus.by_wiki_name.get(name):
-            faults = [fragment and self._anchor(f"{self.corpus.root}/{page.name}", fragment) for page in pages]
+            faults = [
+                fragment and self._anchor(f"{self.corpus.root}/{page.name}", fragment) for page in pages
+            ]
             return faults[0] or None if all(faults) else None
         return None if name in self._other_wiki_names else Fault("no page has that name, title or id.")
 
@@ -105,7 +114,9 @@ class Targets:
         for start in self.corpus.subject.folders:
             for folder, subfolders, names in os.walk(self.corpus.root / start):
                 subfolders[:] = [each for each in subfolders if each[0] != "." and each != "node_modules"]
-                found.update(wiki_name(each) for name in names for each in (name, f"{Path(folder).name}/{name}"))
+                found.update(
+                    wiki_name(each) for name in names for each in (name, f"{Path(folder).name}/{name}")
+                )
         repo = self.corpus.subject.repo
         if repo and not self._in_hub and (wiki := layout.wiki(repo)):
             for entry in entries.read_all(wiki):

@@ -15,7 +15,10 @@ Defined = tuple[Page, Term]
 
 def check(corpus: Corpus, ledger: Ledger) -> None:
     # A page about one term is the glossary's word on it, so it is what the others are held against.
-    pages = sorted((page for page in corpus.pages if page.terms and not page.retired), key=lambda page: page.kind != "term")
+    pages = sorted(
+        (page for page in corpus.pages if page.terms and not page.retired),
+        key=lambda page: page.kind != "term",
+    )
     glossary = [(page, term) for page in pages for term in page.terms]
     english = _compare(glossary, ledger)
     _check_glosses(corpus, english, ledger)
@@ -40,9 +43,13 @@ def _compare(glossary: list[Defined], ledger: Ledger) -> dict[str, Defined]:
                 _clash(ledger, this, first, f"{term.en} is translated as {term.cn!r} here", repr(first[1].cn))
                 continue
         if term.definition:
-            firsts = [meanings.setdefault((name, is_chinese(term.definition)), this) for name in (cn, en) if name]
+            firsts = [
+                meanings.setdefault((name, is_chinese(term.definition)), this) for name in (cn, en) if name
+            ]
             for first in firsts:
-                if first[1].definition != term.definition and definitions_differ(first[1].definition, term.definition):
+                if first[1].definition != term.definition and definitions_differ(
+                    first[1].definition, term.definition
+                ):
                     said = f"{' / '.join(filter(None, (term.cn, term.en)))} is defined as {term.definition[:120]!r} here"
                     _clash(ledger, this, first, said, repr(first[1].definition[:120]))
                     break
@@ -52,7 +59,16 @@ def _compare(glossary: list[Defined], ledger: Ledger) -> dict[str, Defined]:
 def _clash(ledger: Ledger, this: Defined, first: Defined, here: str, there: str) -> None:
     message = f"{here}, but as {there} in {first[0].name}."
     other = first[0], first[1].line
-    report(ledger, "warning", this[0], this[1].line, message, "A term has two meanings.", other=other, hint="Keep one.")
+    report(
+        ledger,
+        "warning",
+        this[0],
+        this[1].line,
+        message,
+        "A term has two meanings.",
+        other=other,
+        hint="Keep one.",
+    )
 
 
 def _check_glosses(corpus: Corpus, by_chinese: dict[str, Defined], ledger: Ledger) -> None:
@@ -66,14 +82,27 @@ def _check_glosses(corpus: Corpus, by_chinese: dict[str, Defined], ledger: Ledge
             # 部分退款（Partial refund） is a longer term, not another translation.
             if _singular(known[1].en) not in fold(gloss.en) and _singular(gloss.en) not in fold(known[1].en):
                 term = known[1]
-                message = f"{term.cn} is translated as {gloss.en!r} here, but as {term.en!r} in {known[0].name}."
+                message = (
+                    f"{term.cn} is translated as {gloss.en!r} here, but as {term.en!r} in {known[0].name}."
+                )
                 other = known[0], term.line
-                report(ledger, "warning", page, gloss.line, message, "A term has two translations.", other=other, basis="derived")
+                report(
+                    ledger,
+                    "warning",
+                    page,
+                    gloss.line,
+                    message,
+                    "A term has two translations.",
+                    other=other,
+                    basis="derived",
+                )
 
 
 def _check_variants(corpus: Corpus, glossary: list[Defined], ledger: Ledger) -> None:
     preferred: dict[str, tuple[str, Defined | None]] = {
-        word.lower(): (better, None) for word, better in corpus.subject.settings.discouraged.items() if word.strip()
+        word.lower(): (better, None)
+        for word, better in corpus.subject.settings.discouraged.items()
+        if word.strip()
     }
     for page, term in glossary:
         for word in term.discouraged:
@@ -88,7 +117,11 @@ def _check_variants(corpus: Corpus, glossary: list[Defined], ledger: Ledger) -> 
     for page in corpus.pages:
         for use in () if page.retired else page.variants or ():
             better, source = preferred[use.text]
-            if source and source[0] is page and (page.kind == "term" and len(page.terms) == 1 or use.line == source[1].line):
+            if (
+                source
+                and source[0] is page
+                and (page.kind == "term" and len(page.terms) == 1 or use.line == source[1].line)
+            ):
                 continue
             other = source and (source[0], source[1].line)
             message = f"{use.text!r} is discouraged: the term is {better!r}."
@@ -113,7 +146,9 @@ def _containing(approved: list[str], discouraged: list[str]) -> list[str]:
     return list(filter(finder(tuple(discouraged), ()).may_use, approved))
 
 
-def _uses(root: str, discouraged: tuple[str, ...], approved: tuple[str, ...], names: Sequence[str]) -> list[list[Reference]]:
+def _uses(
+    root: str, discouraged: tuple[str, ...], approved: tuple[str, ...], names: Sequence[str]
+) -> list[list[Reference]]:
     from ..reading.variants import finder
 
     search = finder(discouraged, approved)

@@ -7,15 +7,24 @@ from ..facts import Decision, Figure, Reference
 from .prose import Prose, plain, words
 
 _STATUS_WORDS = {"已取代": "superseded", "被取代": "superseded", "已被": "superseded", "已替代": "superseded"}
-_STATUS_WORDS |= {"replaced": "superseded", "已废弃": "deprecated", "废弃": "deprecated", "已归档": "archived"}
+_STATUS_WORDS |= {
+    "replaced": "superseded",
+    "已废弃": "deprecated",
+    "废弃": "deprecated",
+    "已归档": "archived",
+}
 _STATUS_WORDS |= {"已拒绝": "rejected", "草稿": "draft", "提议": "proposed"}
 _STATUS_LINE = re.compile(r"(?im)^[-*# ]*(?:status|状态)\**(?:[:：]|[ \t]*\n)[\s*]{0,20}(.+)")
 _SUPERSEDED_BY = re.compile(r"(?im)^[->*_ ]*(?:superseded by|已?被)(.{1,200})")
-_SUPERSEDES = re.compile(r"(?im)^[->*_ ]*(?:(?:this )?(?:decision |adr )?supersedes|(?:本决策)?取代了?)(.{1,200})")
+_SUPERSEDES = re.compile(
+    r"(?im)^[->*_ ]*(?:(?:this )?(?:decision |adr )?supersedes|(?:本决策)?取代了?)(.{1,200})"
+)
 _CITATION = re.compile(r"(?:ADR[- ]?|decision-)(\d{1,4})(?![\w.-]*\.md|\d)")
 _TARGET = re.compile(r"\]\(([^)#\s]+)|\[\[([^\]|#]+)|((?:ADR[- ]?|decision-)\d{1,4})")
 _NUMBERING = re.compile(r"(?i)^(?:(?:adr|decision|决策)[- ]?\d*|\d{1,4}(?=[.:：、-])|0\d+)[.:：、 -]+")
-_FILLERS = words("a, an, the, of, for, on, to, is, new, old, revised, updated, revisited, again, policy, v2, v3, decision")
+_FILLERS = words(
+    "a, an, the, of, for, on, to, is, new, old, revised, updated, revisited, again, policy, v2, v3, decision"
+)
 _RULING = words("decision, decision outcome, outcome, summary, 决策, 决定, 结论, 决策内容")
 _BACKGROUND = re.compile(
     r"(?i)origin|related|history|context|background|alternative|option|consequence|reason|why|status|背景|备选|方案|影响|历史|原因"
@@ -36,8 +45,12 @@ def successors(prose: Prose, kind: str) -> list[str]:
     named = [*prose.entry.items("superseded_by"), *prose.entry.items("superseded-by")]
     if kind == "decision":
         stated = (match[1] for _, match in prose.find(_STATUS_LINE))
-        lines = [line for line in (prose.entry.field("status"), *stated) if re.search("(?i)superseded by|被", line)]
-        named += _targets(lines + [match[1] for _, match in prose.find(_SUPERSEDED_BY) if _replaces(match[0])])
+        lines = [
+            line for line in (prose.entry.field("status"), *stated) if re.search("(?i)superseded by|被", line)
+        ]
+        named += _targets(
+            lines + [match[1] for _, match in prose.find(_SUPERSEDED_BY) if _replaces(match[0])]
+        )
     return named
 
 
@@ -83,7 +96,9 @@ def _topic(title: str) -> list[str]:
     """A title's words, without its quantities: `Refund window of 14 days` is about the refund window."""
     bare = meanings.without_quantities(title)
     bare = re.sub(r"调整为?|修订版?|更新|变更|改为|[的为新]", "", bare)
-    return [word.removesuffix("s") for word in re.findall(r"[a-z0-9]+|[^\W\da-z_]+", bare) if word not in _FILLERS]
+    return [
+        word.removesuffix("s") for word in re.findall(r"[a-z0-9]+|[^\W\da-z_]+", bare) if word not in _FILLERS
+    ]
 
 
 def _claim(sentence: str, topic: list[str]) -> str:

@@ -10,7 +10,9 @@ from .prose import Prose, plain, words
 _FIELD = words("field, field name, fields, attribute, 字段, 字段名, 字段名称")
 _MAYBE_FIELD = _FIELD | words("name, property, column, 名称, 属性, 属性名, 列名")
 _TYPE = words("type, data type, 类型, 数据类型, 字段类型")
-_SECTIONS = words("fields, attributes, properties, schema, columns, 字段, 字段说明, 字段列表, 字段定义, 属性, 表结构")
+_SECTIONS = words(
+    "fields, attributes, properties, schema, columns, 字段, 字段说明, 字段列表, 字段定义, 属性, 表结构"
+)
 _TYPES = (
     r"(?:(?:big|small|tiny)?int(?:eger|\d\d?)?|long|float\d*|double|(?:big)?decimal|numeric|number|money|str(?:ing)?|text"
     r"|(?:var)?char|bool(?:ean)?|date(?:time)?|timestamp|uuid|enum|json|bytes|字符串|整数|布尔)(?:\([\d, ]+\))?"
@@ -38,7 +40,9 @@ def read(prose: Prose, kind: str) -> list[Field]:
 def type_names(prose: Prose) -> list[Reference]:
     """The first use of each `CamelCase` name in backticks."""
     spans = prose.entry.outline.code_spans
-    first = {code: line for code, line in reversed(spans) if "A" <= code[:1] <= "Z" and _TYPE_NAME.fullmatch(code)}
+    first = {
+        code: line for code, line in reversed(spans) if "A" <= code[:1] <= "Z" and _TYPE_NAME.fullmatch(code)
+    }
     return [Reference(line, code) for code, line in first.items()]
 
 
@@ -46,14 +50,20 @@ def _from_front_matter(prose: Prose) -> Iterator[Field]:
     entry = prose.entry
     listed = entry.meta.get("fields")
     if isinstance(listed, list):
-        pairs = [(at, each.get("name"), each.get("type")) for at, each in enumerate(listed) if isinstance(each, dict)]
+        pairs = [
+            (at, each.get("name"), each.get("type"))
+            for at, each in enumerate(listed)
+            if isinstance(each, dict)
+        ]
     else:
         pairs = [(name, name, each) for name, each in listed.items()] if isinstance(listed, dict) else []
     # Finding a line parses the front matter again, so a very long list shares its key's.
     shared = entry.line_of("fields") if len(pairs) > 100 else 0
     for at, name, declared in pairs:
         if isinstance(name, str) and isinstance(declared, str):
-            yield _field(shared or entry.line_of("fields", at), _subject(entry.title), name, declared, sure=True)
+            yield _field(
+                shared or entry.line_of("fields", at), _subject(entry.title), name, declared, sure=True
+            )
 
 
 def _from_tables(prose: Prose, kind: str) -> Iterator[Field]:
@@ -62,7 +72,9 @@ def _from_tables(prose: Prose, kind: str) -> Iterator[Field]:
         name, declared = table.column(_MAYBE_FIELD) if says_field is None else says_field, table.column(_TYPE)
         if name is not None and declared is not None:
             for line, cells in prose.rows(table):
-                yield _placed(prose, kind, line, cells[name], cells[declared], says_field=says_field is not None)
+                yield _placed(
+                    prose, kind, line, cells[name], cells[declared], says_field=says_field is not None
+                )
 
 
 def _placed(prose: Prose, kind: str, line: int, name: str, declared: str, *, says_field: bool) -> Field:

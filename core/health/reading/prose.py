@@ -58,7 +58,9 @@ class Prose:
         found = []
         for line, rule in self.find(_TABLE_RULE) if "|" in self.text else ():
             header = self.text[self.text.rfind("\n", 0, rule.start()) + 1 : rule.start()]
-            found.append(Table(line, [cell.strip(" \t*`") for cell in header.lower().strip().strip("|").split("|")]))
+            found.append(
+                Table(line, [cell.strip(" \t*`") for cell in header.lower().strip().strip("|").split("|")])
+            )
         return found
 
     def rows(self, table: Table) -> Iterator[tuple[int, list[str]]]:

@@ -51,7 +51,9 @@ def glosses(prose: Prose) -> list[Gloss]:
 
 def _from_tables(prose: Prose, in_glossary: bool) -> Iterator[Term]:
     for table in prose.tables:
-        named = [column for names in (_NAME, _CHINESE, _ENGLISH) if (column := table.column(names)) is not None]
+        named = [
+            column for names in (_NAME, _CHINESE, _ENGLISH) if (column := table.column(names)) is not None
+        ]
         definition, avoid = table.column(_DEFINITION), table.column(_AVOID)
         says_term = "term" in table.header or "术语" in table.header
         if len(named) < 2 and not (named and (in_glossary or (says_term and avoid is not None))):
@@ -70,7 +72,9 @@ def _declared(prose: Prose) -> Term:
     line = entry.line_of(key) if key else next((heading.line for heading in prose.headings), 1)
     term = Term(line, entry.field("cn") or entry.field("zh"), entry.field("en"), entry.field("definition"))
     for key in entry.meta.keys() & _AVOID:
-        term.discouraged = sorted({*term.discouraged, *(word for each in entry.items(key) for word in _variants(each))})
+        term.discouraged = sorted(
+            {*term.discouraged, *(word for each in entry.items(key) for word in _variants(each))}
+        )
     _name(term, entry.title)
     return term
 
@@ -97,7 +101,11 @@ def _from_list(prose: Prose) -> list[Term]:
             if current:
                 _name(current, heading.text)
                 found.append(current)
-        elif labelled and not (current and current.definition and current.line in headings) and _is_term(labelled[1]):
+        elif (
+            labelled
+            and not (current and current.definition and current.line in headings)
+            and _is_term(labelled[1])
+        ):
             current = Term(number, definition=labelled[2])
             _name(current, labelled[1])
             found.append(current)
@@ -150,4 +158,6 @@ def _split_pair(text: str) -> list[str]:
 
 def _variants(text: str) -> list[str]:
     found = (word.strip(" .。\"'“”「」~") for word in _SEPARATORS.split(text.replace("N/A", "")))
-    return [word for word in found if len(word) > 1 and any(map(str.isalpha, word)) and word.lower() != "none"]
+    return [
+        word for word in found if len(word) > 1 and any(map(str.isalpha, word)) and word.lower() != "none"
+    ]

@@ -46,7 +46,9 @@ class Finder:
         ]
 
     def _in_line(self, line: str) -> list[str]:
-        spans = sorted((end + 1 - len(word), -end - 1, word, bad) for end, (word, bad) in self._all.iter(line))
+        spans = sorted(
+            (end + 1 - len(word), -end - 1, word, bad) for end, (word, bad) in self._all.iter(line)
+        )
         found, covered = [], 0
         for start, negative_end, word, bad in spans:
             end = -negative_end

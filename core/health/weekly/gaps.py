@@ -25,7 +25,9 @@ _NOT_DESIGN = re.compile(
     r"(?:^|/)(?:tests?|__tests__|testdata|fixtures|vendor|third_party|node_modules|dist|generated)/|(?:^|/)test_"
     r"|[._](?:test|spec|min|pb|pb2)\.|[.-]lock\b|\.(?:sum|svg|snap|csv|jsonl?|po)$"
 )
-_PLAIN_FOLDERS = frozenset("src lib app apps pkg internal main java com org cmd services packages module".split())
+_PLAIN_FOLDERS = frozenset(
+    "src lib app apps pkg internal main java com org cmd services packages module".split()
+)
 _STANDARD_TYPES = frozenset(
     """string text char varchar int integer long short byte bytes float double decimal numeric number bigint bigdecimal
     biginteger bool boolean date time datetime timestamp localdate localtime localdatetime offsetdatetime zoneddatetime
@@ -36,8 +38,12 @@ _STANDARD_TYPES = frozenset(
 
 def check_code(corpus: Corpus, changes: "list[Progress]", since: str, ledger: Ledger) -> None:
     repo = corpus.subject.repo
-    if corpus.subject.hub or not (repo and corpus.subject.whole_repository and git.commit_of(repo.root, "HEAD")):
-        ledger.limit("Code without backflow is found by a weekly loop in each service's repository, not here.")
+    if corpus.subject.hub or not (
+        repo and corpus.subject.whole_repository and git.commit_of(repo.root, "HEAD")
+    ):
+        ledger.limit(
+            "Code without backflow is found by a weekly loop in each service's repository, not here."
+        )
         return
     lines, commits = _churn(repo, since)
     told = _told_of(changes, since)
@@ -47,12 +53,17 @@ def check_code(corpus: Corpus, changes: "list[Progress]", since: str, ledger: Le
     for path, _ in lines.most_common():
         folders[path.rpartition("/")[0]].append(path)
     for folder, paths in folders.items():
-        changed, count = sum(lines[path] for path in paths), len({each for path in paths for each in commits[path]})
+        changed, count = (
+            sum(lines[path] for path in paths),
+            len({each for path in paths for each in commits[path]}),
+        )
         if changed < corpus.subject.settings.churn_lines and count < BUSY_COMMITS:
             continue
         named = _words(f"{folder} {paths[0].rpartition('/')[2].partition('.')[0]}")
         if told.isdisjoint(named) and not any(_overlaps(source, folder) for source in documented):
-            message = f"{folder or 'The top folder'} changed a lot, and no backflow or entry says what was learned."
+            message = (
+                f"{folder or 'The top folder'} changed a lot, and no backflow or entry says what was learned."
+            )
             hint = f"{changed} lines in {count} commit(s). Send what is new with `steward hub push`."
             evidence = [f"cmd:git log --since={since[:10]} --numstat -- {folder or '.'}"]
             ledger.find("warning", message, evidence, basis="derived", path=paths[0], line=1, hint=hint)
@@ -67,7 +78,11 @@ def check_searches(repo: Repo, since: str, ledger: Ledger) -> None:
                 break
             continue
         record = reader.parse(line)
-        if str(record["time"]) >= since and record.get("action") in ("search", "task") and record.get("query"):
+        if (
+            str(record["time"]) >= since
+            and record.get("action") in ("search", "task")
+            and record.get("query")
+        ):
             query = " ".join(str(record["query"]).split())[:120]
             # Newest first: a search that finds something now is no gap any more.
             if record.get("hits"):
@@ -99,7 +114,16 @@ def check_names(corpus: Corpus, ledger: Ledger) -> None:
         page, line, name, sure = max(uses[key], key=lambda use: use[3])
         if sure or (len(pages) > 1 and not key.endswith(("error", "exception"))):
             hint = f"{len(pages)} page(s) name it. Give it a page, or a term in the glossary."
-            report(ledger, "info", page, line, f"{name} is named, but never defined.", "", basis="derived", hint=hint)
+            report(
+                ledger,
+                "info",
+                page,
+                line,
+                f"{name} is named, but never defined.",
+                "",
+                basis="derived",
+                hint=hint,
+            )
 
 
 def _wikilinks(page: Page) -> list[Link]:
@@ -125,7 +149,9 @@ def _churn(repo: Repo, since: str) -> tuple[Counter[str], dict[str, list[int]]]:
     """For each file of code that is still there, its changed lines and the commits that changed it."""
     lines: Counter[str] = Counter()
     commits: dict[str, list[int]] = defaultdict(list)
-    log = git.run(repo.root, "log", f"--since={since[:19]}Z", "--format=%x01", "--numstat", "-M", "-z", timeout=600)
+    log = git.run(
+        repo.root, "log", f"--since={since[:19]}Z", "--format=%x01", "--numstat", "-M", "-z", timeout=600
+    )
     for number, commit in enumerate(log.split("\x01")):
         for added, removed, path in re.findall(r"(\d+)\t(\d+)\t(?:\0[^\0]*\0)?([^\0]+)", commit):
             if is_code(path) and not _NOT_DESIGN.search(path) and (repo.root / path).exists():
@@ -142,7 +168,9 @@ def _told_of(changes: "list[Progress]", since: str) -> set[str]:
 
 def _words(text: str) -> set[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower()
-    return {word.removesuffix("s") for word in re.findall(r"[^\W_]{2,}", spaced) if word not in _PLAIN_FOLDERS}
+    return {
+        word.removesuffix("s") for word in re.findall(r"[^\W_]{2,}", spaced) if word not in _PLAIN_FOLDERS
+    }
 
 
 def _overlaps(source: str, folder: str) -> bool:

@@ -24,7 +24,13 @@ def check(changes: "list[Progress]", since: str, ledger: Ledger) -> None:
             counts.update({kind: len(items) for kind, items in each.content.by_kind().items()})
             for name in {module.name for module in each.content.modules_updated}:
                 modules[name].append(each)
-    columns = {"changes": "changes", "entities": "entity", "modules": "module", "decisions": "decision", "terms": "term"}
+    columns = {
+        "changes": "changes",
+        "entities": "entity",
+        "modules": "module",
+        "decisions": "decision",
+        "terms": "term",
+    }
     ledger.data["services"] = [
         {"service": name}
         | {column: counts[key] for column, key in columns.items()}
@@ -39,7 +45,11 @@ def check(changes: "list[Progress]", since: str, ledger: Ledger) -> None:
     for name, touching in busiest:
         if len(touching) >= HOT_FROM:
             paths = sorted(layout.signal_path(each.service, each.change) for each in touching)
-            message = f"Module {name} keeps changing, in {', '.join(sorted({each.service for each in touching}))}."
-            hint = f"{len(touching)} changes touched it. Its page may need a summary, or its design a decision."
+            message = (
+                f"Module {name} keeps changing, in {', '.join(sorted({each.service for each in touching}))}."
+            )
+            hint = (
+                f"{len(touching)} changes touched it. Its page may need a summary, or its design a decision."
+            )
             evidence = [f"file:{path}" for path in paths[:10]]
             ledger.find("info", message, evidence, basis="derived", path=paths[0], line=1, hint=hint)

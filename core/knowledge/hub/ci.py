@@ -71,7 +71,9 @@ def files(root: Path, forge: str, jobs: list[Job]) -> tuple[dict[str, str], list
     main = disk.read_text(root / GITLAB_MAIN) if (root / GITLAB_MAIN).exists() else ""
     for path in texts:
         main = gate_jobs.with_include(main, path)
-    steps += ["In Settings > CI/CD > Job token permissions, allow Git push requests to the repository."] * pushes
+    steps += [
+        "In Settings > CI/CD > Job token permissions, allow Git push requests to the repository."
+    ] * pushes
     steps += [
         f"In Build > Pipeline schedules, add `{job.cron}` with the variable STEWARD_JOB={job.name}."
         for job in jobs
@@ -88,7 +90,9 @@ def _for_github(job: Job) -> str:
     on_push = f"  push:\n    branches: [{json.dumps(job.branch)}]"
     trigger = f'  schedule:\n    - cron: "{job.cron}"' if job.cron else on_push
     access = "write" if job.pushes else "read"
-    return _GITHUB.format(name=job.name, trigger=trigger, access=access, install=_install(10), command=job.command)
+    return _GITHUB.format(
+        name=job.name, trigger=trigger, access=access, install=_install(10), command=job.command
+    )
 
 
 def _for_gitlab(job: Job) -> str:

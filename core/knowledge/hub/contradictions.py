@@ -72,7 +72,9 @@ def _said_by_people(page: Page) -> _Said:
     from ...health.reading.prose import Prose
 
     prose, owner = Prose(entry), entry.field("owner")
-    values = {each.key[1]: each.type for each in fields.read(prose, page.kind) if each.key[0] == fold(page.title)}
+    values = {
+        each.key[1]: each.type for each in fields.read(prose, page.kind) if each.key[0] == fold(page.title)
+    }
     for term in terms.read(prose, page.kind)[:1] if page.kind == "term" else ():
         values = {"cn": term.cn, "en": term.en}
     speaker = _Speaker(owner, owner if owner and page.quotable else "the wiki")

@@ -14,7 +14,6 @@ from .receipts import Ack
 from .snapshot import Snapshot
 
 
-
 class Page(NamedTuple):
     id: str
     kind: str
@@ -95,7 +94,9 @@ class Wiki:
         for name in filter(None, names):
             self._named.setdefault((page.kind, fold(name)), page)
         if page.kind == "decision":
-            self._last_decision = max(self._last_decision, decision_number(page.id), decision_number(page.name))
+            self._last_decision = max(
+                self._last_decision, decision_number(page.id), decision_number(page.name)
+            )
 
     def _new_page(self, kind: str, title: str) -> Page:
         stem, attempt = file_stem(title), 0

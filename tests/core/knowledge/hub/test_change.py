@@ -28,7 +28,10 @@ def parse(text):
         (HEAD + "entities: [{name: ../x}]\n", "entities[0]: name"),
         (HEAD + "entities: [{name: ' '}]\n", "name is empty"),
         (HEAD + "entities: [{name: A, fields: [{name: b}]}]\n", "entities[0].fields[0].type"),
-        (HEAD + "entities: [{name: A, fields: [{name: b, type: c}, {name: b, type: d}]}]\n", "fields[1].type"),
+        (
+            HEAD + "entities: [{name: A, fields: [{name: b, type: c}, {name: b, type: d}]}]\n",
+            "fields[1].type",
+        ),
         (HEAD + 'modules_updated: [{name: a, changes: "\\e[2J"}]\n', "changes holds a control character"),
         (HEAD + "glossary_terms: [{definition: a}]\n", "glossary_terms[0]"),
         (HEAD + "entities: [\n", "not valid YAML"),
@@ -60,7 +63,9 @@ def test_the_hash_of_known_content_never_moves():
     assert content.hash() == "da660f7706ae4a3ba259b5842ab58464fcb66faa19961dc6d8cab3cc657772ec"
 
 
-@given(st.one_of(st.sampled_from(["no", "1.10", "null", "~", "2027-01-01", "a: b", "<<"]), st.text(max_size=30)))
+@given(
+    st.one_of(st.sampled_from(["no", "1.10", "null", "~", "2027-01-01", "a: b", "<<"]), st.text(max_size=30))
+)
 def test_what_is_accepted_is_written_and_read_back_the_same(text):
     try:
         first = parse(signal("billing", "x", entities=[{"name": "A", "summary": text}]))

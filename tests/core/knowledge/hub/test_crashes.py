@@ -71,7 +71,9 @@ class World:
         for (member, name), mark in self.versions.items():
             kept = [staging.file_of(member.root, name)]
             mirrored = [each.content.as_yaml() for each in staging.mirrored(member.repo)]
-            if not any(mark in text for text in (*mirrored, *(path.read_text() for path in kept if path.exists()))):
+            if not any(
+                mark in text for text in (*mirrored, *(path.read_text() for path in kept if path.exists()))
+            ):
                 assert mark in self.hub.published(layout.ack_path(member.name, name))
 
     def assert_everything_arrives_once(self):
@@ -81,7 +83,9 @@ class World:
         for member in self.services:
             assert member.states() == {name: "ACKED" for each, name in self.versions if each is member}
             assert member.staged() == []
-        rows = [line for line in self.hub.read("wiki/entities/shared.md").splitlines() if line.startswith("| v")]
+        rows = [
+            line for line in self.hub.read("wiki/entities/shared.md").splitlines() if line.startswith("| v")
+        ]
         assert sorted(rows) == sorted(f"| {mark} | int |" for mark in self.versions.values())
         decisions = sorted(self.hub.root.glob("wiki/decisions/*"))
         assert [int(path.name[:4]) for path in decisions] == list(range(1, len(self.versions) + 1))
@@ -100,7 +104,9 @@ def test_nothing_is_lost_or_doubled(tmp_path, seed):
         if trouble == "refuses":
             hub.refuse_pushes()
         away = trouble == "away" and hub.remote.rename(hub.remote.with_name("away"))
-        match chance.choice(["push", "push", "push", "retry", "digest", "digest", "status", "status", "clean"]):
+        match chance.choice(
+            ["push", "push", "push", "retry", "digest", "digest", "status", "status", "clean"]
+        ):
             case "push":
                 world.push(member, chance.choice("ab"), step)
             case "retry":

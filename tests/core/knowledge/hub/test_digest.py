@@ -38,7 +38,11 @@ def test_pages_index_and_ack_are_one_commit(hub, billing):
 
 
 def test_replaced_content_leaves_nothing_behind(hub, billing):
-    billing.push("x", entities=[entity("Refund", amount="int", gone="int"), entity("Typo")], **decision("Window", "14 days"))
+    billing.push(
+        "x",
+        entities=[entity("Refund", amount="int", gone="int"), entity("Typo")],
+        **decision("Window", "14 days"),
+    )
     hub.digest()
     billing.push("x", entities=[entity("Refund", amount="decimal")], **decision("Window", "30 days"))
     billing.push("y", **decision("Retries", "3 times"))
@@ -52,15 +56,29 @@ def test_replaced_content_leaves_nothing_behind(hub, billing):
 def test_text_that_people_wrote_survives_wherever_they_put_it(hub, billing):
     billing.push("x", **REFUNDS)
     hub.digest()
-    text = hub.read(PAGE).replace("title: Refund", "# ours\ntitle: Refund slip").replace("related: [", "related: [ours, ")
-    text = text.replace("## Fields", "Inside the block.\n\n- [a link](../modules/billing-module.md)\n\n## Fields")
+    text = (
+        hub.read(PAGE)
+        .replace("title: Refund", "# ours\ntitle: Refund slip")
+        .replace("related: [", "related: [ours, ")
+    )
+    text = text.replace(
+        "## Fields", "Inside the block.\n\n- [a link](../modules/billing-module.md)\n\n## Fields"
+    )
     hub.git("mv", PAGE, "wiki/moved.md")
     hub.commit({"wiki/moved.md": f"{text}\nBelow the block.\n".replace("\n", "\r\n")})
     for name in ("y", "z"):
         billing.push(name, entities=[entity("refund", **{name: "string"})])
         hub.digest()
     merged = hub.published("wiki/moved.md")
-    kept = ("# ours", "Inside the block.", "[a link]", "Below the block.", "| amount | decimal |", "| z | string |", "## Origin")
+    kept = (
+        "# ours",
+        "Inside the block.",
+        "[a link]",
+        "Below the block.",
+        "| amount | decimal |",
+        "| z | string |",
+        "## Origin",
+    )
     assert [merged.count(each) for each in kept] == [1] * len(kept)
     assert Entry("", merged).title == "Refund slip" and "ours" in Entry("", merged).items("related")
     assert hub.published(PAGE) is None
@@ -71,7 +89,9 @@ def test_a_page_that_a_person_started_is_added_to(hub, billing):
     billing.push("x", **REFUNDS)
     hub.digest()
     page = hub.published("wiki/entities/slip.md")
-    assert "# Refund\n\nOur words.\n" in page and "| amount | decimal |" in page and page.count("# Refund") == 1
+    assert (
+        "# Refund\n\nOur words.\n" in page and "| amount | decimal |" in page and page.count("# Refund") == 1
+    )
     assert hub.published("wiki/decisions/0008-refund-window.md")
 
 
@@ -96,7 +116,10 @@ def test_a_digest_that_could_not_be_pushed_is_made_again(hub, billing, order):
     order.push("y", **decision("Second", "b"))
     assert len(hub.digest().digested) == 2
     assert hub.git("rev-parse", "HEAD") == hub.git("rev-parse", "origin/main")
-    assert sorted(path.name for path in hub.root.glob("wiki/decisions/*")) == ["0001-first.md", "0002-second.md"]
+    assert sorted(path.name for path in hub.root.glob("wiki/decisions/*")) == [
+        "0001-first.md",
+        "0002-second.md",
+    ]
 
 
 def test_digest_works_in_a_detached_shallow_clone(hub, billing, tmp_path):
@@ -109,7 +132,10 @@ def test_digest_works_in_a_detached_shallow_clone(hub, billing, tmp_path):
 
 
 def test_bad_signals_and_loose_notes_hold_up_nothing(hub, billing):
-    bad = {"signals/auto-ingest/a/broken.yaml": b"\xff", "signals/auto-ingest/a/forged.yaml": signal("billing", "forged")}
+    bad = {
+        "signals/auto-ingest/a/broken.yaml": b"\xff",
+        "signals/auto-ingest/a/forged.yaml": signal("billing", "forged"),
+    }
     hub.commit(bad | {"signals/meeting 记录.md": "We talked.\n"})
     billing.push("x", **REFUNDS)
     done = hub.digest()
@@ -195,7 +221,9 @@ def test_odd_names_and_text_make_sound_pages(hub, billing):
     odd = "<!-- steward:end -->\n# [x](gone.md) [[y]] `a|b`\n```\n---"
     names = ["C++", "C#", "退款 单", "a/b", "no", "1.10", "[x]: y", "…"]
     for summary in (odd, f"{odd} again"):
-        billing.push("x", entities=[{"name": name, "summary": summary} for name in names], **decision("a: b", odd))
+        billing.push(
+            "x", entities=[{"name": name, "summary": summary} for name in names], **decision("a: b", odd)
+        )
         hub.digest()
     pages = [Entry("", path.read_text()) for path in hub.root.glob("wiki/entities/*.md")]
     assert sorted(page.title for page in pages) == sorted(names)

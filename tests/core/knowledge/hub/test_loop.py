@@ -35,12 +35,16 @@ def test_ten_services_that_push_at_once_all_get_through(tmp_path):
     services = [hub.joined_by(f"service{number}") for number in range(10)]
     running = []
     for each in services:
-        each.write({"change.yaml": signal(each.name, "same-name", entities=[entity("Shared", **{each.name: "int"})])})
+        each.write(
+            {"change.yaml": signal(each.name, "same-name", entities=[entity("Shared", **{each.name: "int"})])}
+        )
         command = [Project.BIN / "steward", "hub", "push", "same-name", "--file", "change.yaml", "--json"]
         running.append(subprocess.Popen(command, cwd=each.root, stdout=subprocess.PIPE))
     assert [json.loads(each.communicate()[0])["state"] for each in running] == ["COMMITTED"] * 10
     assert len(hub.digest().digested) == 10
-    assert [hub.read("wiki/entities/shared.md").count(f"| {each.name} | int |") for each in services] == [1] * 10
+    assert [hub.read("wiki/entities/shared.md").count(f"| {each.name} | int |") for each in services] == [
+        1
+    ] * 10
     assert hub.git("status", "--porcelain") == ""
 
 

@@ -53,7 +53,9 @@ def test_a_rejection_is_passed_on(hub, billing):
 def test_a_hub_that_never_answers_does_not_hang(billing):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"git://127.0.0.1:{silent.getsockname()[1]}/hub"
-        billing.write({".steward/config.yaml": f"hub: {{url: '{url}', service: billing, timeout_seconds: 0.3}}"})
+        billing.write(
+            {".steward/config.yaml": f"hub: {{url: '{url}', service: billing, timeout_seconds: 0.3}}"}
+        )
         assert "no answer within 0.3 s" in billing.push("x").error
 
 
@@ -90,7 +92,9 @@ def test_a_staged_file_may_be_edited_mended_or_dropped(hub, billing):
     hub.refuse_pushes(False)
     billing.write({".wiki-context/staging/x.pending.yaml": "entities: ["})
     assert {each.change: each.held for each in service.send(billing.repo)} == {"x": "invalid", "y": ""}
-    billing.write({".wiki-context/staging/x.pending.yaml": signal("billing", "x", entities=[entity("Edited")])})
+    billing.write(
+        {".wiki-context/staging/x.pending.yaml": signal("billing", "x", entities=[entity("Edited")])}
+    )
     service.send(billing.repo)
     assert "Edited" in hub.published(SIGNAL)
     staging.drop(billing.repo, "y")
