@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ...core import context, git, repo, yamlio
+from ...core import git, repo, yamlio
 from ...core.repo import CONFIG_FILE
 from ...hooks.agent_shell import AGENT_VARIABLES
 from . import script, shop
@@ -50,17 +50,15 @@ def lay_out(folder: Path) -> Stage:
 
 def install(stage: Stage) -> None:
     """Claude Code's hooks, the first commit, and a worktree for each agent."""
-    from ...hooks.install import setup, worktrees
+    from ...hooks import agents
+    from ...hooks.install import setup
 
     root = stage.shop.root
     setup.init(stage.shop, ["claude"])
     git.run(root, "add", "--all")
     git.run(root, "commit", "--quiet", "--message", "Open the shop")
     for name, writable in shop.WRITE_SETS.items():
-        git.run(root, "worktree", "add", "--quiet", "-b", f"agent/{name}", str(stage.folder / name))
-        context.create(stage.actor(name).repo, writable)
-        context.update(stage.actor(name).repo, agent_id=name)
-        worktrees.make_live(stage.actor(name).repo)
+        agents.new(stage.shop, name, writable, path=stage.folder / name)
 
 
 def play_through(stage: Stage) -> None:
