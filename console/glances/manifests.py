@@ -1,0 +1,17 @@
+"""How many manifests wait for an owner."""
+
+from ...core.errors import StewardError
+from ...core.repo import Repo
+from .glance import Figure, Glance
+
+KINDS = ("manifest",)
+
+
+def glance(repo: Repo) -> Glance:
+    from ...core.impact import listing
+
+    try:
+        waiting = sum(one.waiting for one in listing.pending(repo))
+    except StewardError:
+        return Glance()  # With no base branch there is nothing to merge into; the tab says so.
+    return Glance(waiting, [Figure(f"{waiting} manifest{'s' * (waiting > 1)}", "warning")] if waiting else [])

@@ -1,0 +1,92 @@
+"""The CI jobs that `steward init --ci` writes."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .. import files
+from ..errors import StewardError
+
+GITLAB_MAIN = ".gitlab-ci.yml"
+JOB_FILES = {"github": ".github/workflows/steward.yml", "gitlab": ".gitlab/ci/steward.yml"}
+# Never by bare name: whoever owns that name in a registry would be running in the gate.
+INSTALL = [
+    'test -n "$STEWARD_SOURCE" || { echo "Set the CI variable STEWARD_SOURCE to a git URL or wheel of steward."; exit 1; }',
+    'python -m pip install --quiet "steward-console[protobuf] @ $STEWARD_SOURCE"',
+]
+SOURCE_HINT = "Set the CI variable STEWARD_SOURCE to where pip gets steward, such as git+https://HOST/OWNER/steward@TAG."
+
+
+def job_files(root: Path, forge: str, base_branch: str | None) -> dict[str, str]:
+    """Each file's text by its path. An existing .gitlab-ci.yml gains only an include."""
+    text = files.read_text(Path(__file__).with_name("jobs") / f"{forge}.yml")
+    text = re.sub(r"(?m)^( +)<install>$", lambda at: "\n".join(at[1] + line for line in INSTALL), text)
+    text = text.replace("<base>", json.dumps(base_branch or "main"))
+    if forge == "github":
+        return {JOB_FILES[forge]: text}
+    path = root / GITLAB_MAIN
+    main = files.read_text(path) if path.exists() else ""
+    return {
+        JOB_FILES[forge]: text.replace("<stage>", json.dumps(stage_in(main))),
+        GITLAB_MAIN: with_include(main, JOB_FILES[forge]),
+    }
+
+
+def stage_in(text: str) -> str:
+    """A stage that this pipeline has. A job in any other makes the whole pipeline invalid."""
+    _, listed = _top_level(text, "stages")
+    stages = (
+        [one.value for one in listed.value if isinstance(one.value, str)]
+        if isinstance(listed, yaml.SequenceNode)
+        else []
+    )
+    stages = [stage for stage in stages if not stage.startswith(".")]
+    return "test" if "test" in stages or not stages else stages[0]
+
+
+def with_include(text: str, path: str) -> str:
+    """A .gitlab-ci.yml with one more local include, and otherwise as it was."""
+    key, value = _top_level(text, "include")
+    entry = f"- local: {path}\n"
+    if key is None:
+        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+        return f"{text}{gap}include:\n  {entry}"
+    start, end = value.start_mark.index, value.end_mark.index
+    if re.search(rf"(?<![\w.-]){re.escape(path)}(?![\w.-])", re.sub(r"#.*", "", text[start:end])):
+        return text
+    if isinstance(value, yaml.SequenceNode) and value.flow_style:
+        opening = text.index("[", start) + 1
+        return f"{text[:opening]}{{local: {path}}}{', ' * bool(value.value)}{text[opening:]}"
+    if isinstance(value, yaml.SequenceNode):
+        dash = re.compile(r"^( *)- ?", re.M).search(text, key.end_mark.index)
+        assert dash
+        return f"{text[: dash.start()]}{dash[1]}{entry}{text[dash.start() :]}"
+    # A single include becomes the first of a list.
+    single = text[start:end].rstrip()
+    column = value.start_mark.column if "\n" in text[key.end_mark.index : start] else 0
+    single = single.replace("\n" + " " * column, "\n    ")
+    before, after = text[: key.end_mark.index], text[start + len(text[start:end].rstrip()) :]
+    return f"{before}:\n  {entry}{f'  - {single}' * bool(single)}{after}"
+
+
+def without_include(text: str, path: str = JOB_FILES["gitlab"]) -> str | None:
+    """What `with_include` added is taken out. None if nothing else is left."""
+    entry = re.escape(f"local: {path}")
+    text = re.sub(rf"(?m)\n?^include:\n  - {entry}\n\Z", "", text)
+    text = re.sub(rf"(?m)^ *- {entry}\n|\{{{entry}\}}(?:, )?", "", text)
+    return text if text.strip() else None
+
+
+def _top_level(text: str, name: str) -> tuple[Any, Any]:
+    """The nodes of a key and its value. Composed and not loaded, since GitLab has tags of its own."""
+    try:
+        documents = list(yaml.compose_all(text, yaml.SafeLoader))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise StewardError(
+            f"{GITLAB_MAIN} is not valid YAML: {' '.join(str(error).split())}", "Mend it first."
+        ) from error
+    pairs = documents[-1].value if documents and isinstance(documents[-1], yaml.MappingNode) else []
+    return next(((key, value) for key, value in pairs if key.value == name), (None, None))

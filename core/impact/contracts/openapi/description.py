@@ -1,0 +1,151 @@
+"""One version of a description: its files, and where each `$ref` leads."""
+
+import posixpath
+import re
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+
+from .... import files, yamlio
+from ....errors import StewardError
+from ...changes import Read
+
+_REF = re.compile(rb'"\$ref":("[^"\\]*(?:\\.[^"\\]*)*")')
+_MISSING = object()
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    return value if type(value) is dict else {}
+
+
+def sequence(value: Any) -> list[Any]:
+    return value if type(value) is list else []
+
+
+def refs_in(node: Any) -> list[str]:
+    """Every `$ref` under a node. Encoding and searching run in C, ten times faster than a walk."""
+    return msgspec.json.decode(b"[%s]" % b",".join(_REF.findall(msgspec.json.encode(node))))
+
+
+def parse(data: bytes, path: str) -> Any:
+    if path.lower().endswith(".json"):
+        try:
+            return msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"))
+        except (ValueError, RecursionError):
+            pass  # JSON is YAML too, and that reader names the line.
+    return yamlio.parse(files.decode(data, path), path)
+
+
+class Description:
+    def __init__(self, read: Read, path: str) -> None:
+        self.path = path
+        self.broken: dict[str, str] = {}  # each $ref that leads nowhere, and why
+        self._read = read
+        self._targets: dict[str, Any] = {}
+        data = read(path)
+        self.root = {} if data is None else parse(data, path)
+        if type(self.root) is not dict:
+            raise StewardError(f"{path} is not a mapping.")
+        self._files: dict[str, Any] = {f"/{path}": self.root}
+
+    def follow(self, node: Any) -> dict[str, Any]:
+        """The object at the end of a chain of references, with the keys written beside them."""
+        node, seen = mapping(node), set()
+        while type(ref := node.get("$ref")) is str and ref not in seen:
+            seen.add(ref)
+            beside = {key: value for key, value in node.items() if key != "$ref"}
+            node = mapping(self.target(ref)) | beside if beside else mapping(self.target(ref))
+        return node
+
+    def target(self, ref: str) -> Any:
+        if ref not in self._targets:
+            try:
+                self._targets[ref] = self._locate(ref)
+            except StewardError as error:
+                self._targets[ref], self.broken[ref] = None, error.message
+        return self._targets[ref]
+
+    def _locate(self, ref: str) -> Any:
+        address, _, pointer = ref.partition("#")
+        if "://" in address:
+            raise StewardError("steward does not fetch addresses.")
+        node = self._file(_absolute(unquote(address), f"/{self.path}")) if address else self.root
+        if pointer and not pointer.startswith("/"):
+            raise StewardError("steward does not follow anchors.")
+        for step in unquote(pointer).split("/")[1:]:
+            step = step.replace("~1", "/").replace("~0", "~")
+            if type(node) is list and step.isdecimal() and int(step) < len(node):
+                node = node[int(step)]
+            elif (node := mapping(node).get(step, _MISSING)) is _MISSING:
+                raise StewardError(f"there is no {step!r} there.")
+        return node
+
+    def _file(self, path: str) -> Any:
+        if path not in self._files:
+            data = self._read(path[1:])
+            if data is None:
+                raise StewardError(f"{path[1:]} is missing.")
+            self._files[path] = parse(data, path[1:])
+            _make_refs_absolute(self._files[path], path)
+        return self._files[path]
+
+
+def _absolute(address: str, origin: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(origin), address)) if address else origin
+
+
+def _make_refs_absolute(document: Any, path: str) -> None:
+    """So that a node means the same wherever it is met, and need not carry its file along."""
+    pending = [document]
+    while pending:
+        node = pending.pop()
+        if type(node) is dict:
+            if type(ref := node.get("$ref")) is str and "://" not in ref:
+                address, _, pointer = ref.partition("#")
+                node["$ref"] = f"{_absolute(address, path)}#{pointer}"
+            pending.extend(node.values())
+        elif type(node) is list:
+            pending.extend(node)
+
+
+class Versions:
+    """The two versions, and a quick test for the parts that are alike in both: usually nearly all."""
+
+    def __init__(self, old: Description, new: Description) -> None:
+        self.old = old
+        self.new = new
+        self._alike: dict[str, bool] = {}
+
+    def alike(self, old: Any, new: Any) -> bool:
+        """Equal, and so is everything that they refer to."""
+        if old != new:
+            return False
+        refs = refs_in(new)
+        if unknown := [ref for ref in refs if ref not in self._alike]:
+            self._explore(unknown)
+        return all(map(self._alike.__getitem__, refs))
+
+    def _explore(self, pending: list[str]) -> None:
+        # Take each target to be alike, then pass the differences back to whatever refers to them.
+        referrers: dict[str, list[str]] = {}
+        different: list[str] = []
+        while pending:
+            ref = pending.pop()
+            if ref in self._alike:
+                continue
+            target = self.new.target(ref)
+            self._alike[ref] = self.old.target(ref) == target
+            if not self._alike[ref]:
+                different.append(ref)
+                continue
+            for inner in refs_in(target):
+                referrers.setdefault(inner, []).append(ref)
+                if inner not in self._alike:
+                    pending.append(inner)
+                elif not self._alike[inner]:
+                    different.append(inner)
+        while different:
+            ref = different.pop()
+            self._alike[ref] = False
+            different.extend(referrers.pop(ref, ()))

@@ -1,0 +1,118 @@
+"""Protobuf files, compared by buf."""
+
+import json
+import os
+import posixpath
+import re
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from ...errors import StewardError
+from ..changes import Change, Read
+from .nearness import shared_depth
+
+TIMEOUT_SECONDS = 120
+_IMPORT = re.compile(rb'^\s*import\s+(?:public\s+|weak\s+)?["\']([^"\']+)["\']', re.M)
+# These change generated code but nothing that is sent.
+_SOURCE_ONLY = re.compile(r"FILE_SAME_(?!PACKAGE|SYNTAX)|FIELD_SAME_(?:CTYPE|JSTYPE|CPP_|JAVA_)")
+
+
+def compare(read_old: Read, read_new: Read, changed: list[str], everything: list[str]) -> list[Change]:
+    """Compare the `changed` files. `everything` names all .proto files of both versions, to find imports in."""
+    buf = shutil.which(
+        "buf", path=os.pathsep.join((sysconfig.get_path("scripts"), os.environ.get("PATH", "")))
+    )
+    if not buf:
+        raise StewardError("buf is not installed. Install steward with its `protobuf` extra.")
+    modules: dict[str, list[str]] = {}
+    roots = _import_roots((read_old, read_new), changed, everything)
+    for path in changed:
+        root = max((root for root in roots if path.startswith(root)), key=len, default="")
+        modules.setdefault(root, []).append(path)
+    changes = []
+    for root, paths in modules.items():
+        with tempfile.TemporaryDirectory(prefix="steward-buf-") as scratch:
+            for version, read in (("old", read_old), ("new", read_new)):
+                _write_module(Path(scratch, version), read, [root, *roots], paths)
+            found = _breaking(buf, Path(scratch), root, paths[0])
+        changes += found or [
+            Change("compatible", "no-breaking-change", path, "buf finds no breaking change") for path in paths
+        ]
+    return changes
+
+
+def _import_roots(reads: tuple[Read, Read], changed: list[str], everything: list[str]) -> list[str]:
+    """The folders that imports are written from, as told by where the imported files lie."""
+    by_name: dict[str, list[str]] = {}
+    for path in everything:
+        by_name.setdefault(posixpath.basename(path), []).append(path)
+    roots, pending, seen = {}, list(changed), set(changed)
+    for path in pending:
+        for name in {name for read in reads for name in _imports(read(path))}:
+            candidates = [
+                one for one in by_name.get(posixpath.basename(name), ()) if f"/{one}".endswith(f"/{name}")
+            ]
+            if nearest := max(candidates, key=lambda one: shared_depth(one, path), default=None):
+                roots[nearest.removesuffix(name)] = None
+                if nearest not in seen:
+                    seen.add(nearest)
+                    pending.append(nearest)
+    return list(roots)
+
+
+def _imports(data: bytes | None) -> list[str]:
+    names = (name.decode(errors="replace") for name in _IMPORT.findall(data or b""))
+    return [name for name in names if not name.startswith("/") and ".." not in name.split("/")]
+
+
+def _write_module(folder: Path, read: Read, roots: list[str], paths: list[str]) -> None:
+    """The files and all that they import. The branch's own buf.yaml is left out, so it cannot waive a rule."""
+    folder.mkdir()
+    (folder / "buf.yaml").write_text("version: v2\nbreaking:\n  use: [PACKAGE]\n")
+    (folder / "steward-placeholder.proto").write_text('syntax = "proto3";\n')  # buf refuses an empty module
+    pending = [(path.removeprefix(roots[0]), read(path)) for path in paths]
+    for name, data in pending:
+        if data is not None and not (folder / name).exists():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
+            pending += [
+                (one, next(filter(None, (read(root + one) for root in roots)), None))
+                for one in _imports(data)
+            ]
+
+
+def _breaking(buf: str, scratch: Path, root: str, default_path: str) -> list[Change]:
+    command = [buf, "breaking", ".", "--against", "../old", "--error-format", "json"]
+    environment = os.environ | {"BUF_CACHE_DIR": str(scratch / "cache")}
+    try:
+        done = subprocess.run(
+            command,
+            cwd=scratch / "new",
+            capture_output=True,
+            encoding="utf-8",
+            timeout=TIMEOUT_SECONDS,
+            env=environment,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise StewardError(f"buf gave no answer within {TIMEOUT_SECONDS} s.") from error
+    if done.returncode not in (0, 100):
+        raise StewardError(f"buf failed: {done.stderr.strip()[:300]}")
+    changes = []
+    for found in map(json.loads, done.stdout.splitlines()):
+        path = (
+            root + found["path"].removeprefix("../old/")
+            if found.get("path", "<input>") != "<input>"
+            else default_path
+        )
+        if found["type"] == "COMPILE":
+            raise StewardError(f"{path}:{found.get('start_line', 1)}: {found['message']}")
+        names = [name for name in re.findall(r'"([^"]+)"', found["message"]) if not name.isdecimal()]
+        kind = "behavior" if _SOURCE_ONLY.match(found["type"]) else "breaking"
+        rule = found["type"].lower().replace("_", "-")
+        changes.append(
+            Change(kind, rule, path, found["message"].removesuffix("."), names[0] if names else "")
+        )
+    return changes

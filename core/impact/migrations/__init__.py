@@ -1,0 +1,1 @@
+"""What SQL migrations for PostgreSQL and MySQL put at risk."""
