@@ -85,14 +85,17 @@ class AgentsTab(ListTab[Summary]):
 
     def why_not(self, action: str) -> str | None:
         each = self.selected.value
-        reasons = {
-            "break_lease": not each.leases and f"{each.name} holds no lease.",
-            "pause(True)": each.paused and f"{each.name} is paused already.",
-            "pause(False)": not each.paused and f"{each.name} is not paused.",
-            "vacate": not each.sessions and f"{each.name} has no live session.",
+        refusals = {
+            "write_set": (False, ""),
+            "break_lease": (not each.leases, "holds no lease"),
+            "pause(True)": (each.paused, "is paused already"),
+            "pause(False)": (not each.paused, "is not paused"),
+            "vacate": (not each.sessions, "has no live session"),
         }
-        is_ours = action == "write_set" or action in reasons
-        return f"{each.name}'s worktree is gone." if each.missing and is_ours else reasons.get(action) or None
+        if action in refusals and each.missing:
+            return f"{each.name}'s worktree is gone."
+        refused, why = refusals.get(action, (False, ""))
+        return f"{each.name} {why}." if refused else None
 
     def action_write_set(self) -> None:
         row = self.selected

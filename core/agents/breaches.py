@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from .. import locks
 from .. import repo as repos
+from ..config import RuleName
 from ..releases import inbox, notices
 from ..releases.request import Objection, Request
 from ..repo import Repo
@@ -24,7 +25,7 @@ _MAX_OBJECTED_PATHS = 1000
 class Finding(Struct, frozen=True):
     """Changes that one rule forbids."""
 
-    rule: str
+    rule: RuleName
     why: str  # completes "changed docs/a, ..."
     changes: list[Change]
 

@@ -22,7 +22,7 @@ class Worktree(Rule):
             return ()
         if entry.paused:
             reason = f"The steward has paused {scene.agent}'s writes. You may read; wait to be told that you can go on."
-            return [Objection(self.name, reason, mark="paused")]
+            return [Objection("worktree", reason, mark="paused")]
         if entry.made_by != "steward" or not scene.session or not _writes_here(scene):
             return ()
         first = None if entry.writer == scene.call.session else worktrees.first_session(scene.repo, entry)
@@ -33,7 +33,7 @@ class Worktree(Rule):
             " This one needs its own (`steward agent new`)."
             f" If that one is over, a person runs `steward agent vacate {scene.agent}`."
         )
-        return [Objection(self.name, reason, mark="occupied")]
+        return [Objection("worktree", reason, mark="occupied")]
 
     def admit(self, scene: Scene) -> Sequence[Objection]:
         if (

@@ -1,11 +1,16 @@
 """Whole tool calls as a host makes them: the hook before, the work itself, and the hook after."""
 
+import shutil
 import subprocess
+
+import pytest
 
 from steward.core.releases import inbox
 from steward.hooks import agents
 
 from .project import Project
+
+needs_mount = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
 
 class Call:

@@ -1,0 +1,71 @@
+import subprocess
+
+import pytest
+
+from steward.core import context
+from support.agents import new_agent, shell
+from support.project import Project, wait_for
+
+
+@pytest.fixture
+def order(project):
+    project.commit({".steward/config.yaml": "tests: {unit: grep -q good src/a}\n"})
+    agent = new_agent(project, "order", "src/")
+    agent.commit({"src/a": "good\n"})
+    return agent
+
+
+def blocking(run):
+    return [(each["check"], each.get("path")) for each in run["findings"] if each["severity"] == "blocking"]
+
+
+def test_it_fetches_rebases_tests_and_records_but_never_merges(project, order, tmp_path):
+    shell(project, f"git clone -q . {tmp_path}/origin; git remote add origin {tmp_path}/origin")
+    theirs, main = Project(tmp_path / "origin").commit({"docs/a": "theirs\n"}), project.git("rev-parse", "main")
+    run = project.json("agent", "finish", "order")
+    assert run["decision"] == "pass" and project.json("runs", "list")[0]["run"] == run["run"]
+    assert order.git("rev-parse", "HEAD^") == theirs == context.load(order.repo).base_commit
+    assert project.git("rev-parse", "main") == main
+
+
+def test_failing_tests_and_outside_changes_block(project, order):
+    order.commit({"src/a": "bad\n", "docs/a": "x\n"})
+    assert blocking(project.json("agent", "finish", "order", code=1)) == [("check", "docs/a"), ("tests", None)]
+
+
+def test_a_changed_contract_needs_its_manifest(project, order):
+    project.steward("agent", "scope", "order", "--add", "db/")
+    order.commit({"db/migrations/1.sql": "CREATE TABLE t (id int);\n"})
+    assert [check for check, _ in blocking(project.json("agent", "finish", "order", code=1))] == ["gate"]
+
+
+def test_a_conflict_aborts_the_rebase_and_names_the_files(project, order):
+    project.commit({"src/a": "theirs\n"})
+    head = order.git("rev-parse", "HEAD")
+    assert blocking(project.json("agent", "finish", "order", code=1)) == [("rebase", "src/a")]
+    assert (order.git("rev-parse", "HEAD"), order.repo.branch(), order.git("status", "-s")) == (head, "agent/order", "")
+
+
+def test_uncommitted_and_ignored_files_are_never_overwritten(project, order):
+    order.commit({"src/.gitignore": "local\n"})
+    project.commit({"src/local": "theirs\n"})
+    order.write({"src/a": "unsaved\n", "src/local": "mine\n"})
+    assert "src/a" in project.steward("agent", "finish", "order", code=1).stderr
+    order.commit()
+    assert "src/local" in project.steward("agent", "finish", "order", code=1).stderr
+    assert (order.read("src/a"), order.read("src/local")) == ("unsaved\n", "mine\n")
+
+
+def test_a_kill_during_the_rebase_loses_nothing(project, order):
+    project.commit({"docs/a": "theirs\n"})
+    order.write({"src/untracked": "mine\n"})
+    hook = project.root / ".git/hooks/post-checkout"
+    hook.write_text(f"#!/bin/sh\ntouch {hook}.reached; while [ -e {hook} ]; do sleep 0.02; done\n")
+    hook.chmod(0o755)
+    with subprocess.Popen([Project.BIN / "steward", "agent", "finish", "order"], cwd=project.root) as process:
+        wait_for(hook.with_suffix(".reached").exists)
+        process.kill()
+    hook.unlink()
+    wait_for(lambda: order.repo.branch() and not (order.repo.git_dir / "rebase-merge").exists())
+    project.steward("agent", "finish", "order")
+    assert (order.read("src/a"), order.read("src/untracked")) == ("good\n", "mine\n")

@@ -1,0 +1,62 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.agents import new_agent, shell
+
+
+@pytest.fixture
+def order(project):
+    project.commit({".gitignore": ".env\nbuild/\n"})
+    return new_agent(project, "order", "src/")
+
+
+@pytest.mark.parametrize(
+    ("work", "said"),
+    [
+        ("echo x > src/a", "uncommitted"),
+        ("echo x > src/new", "uncommitted"),
+        ("echo x > src/a; git commit -qam x", "unmerged"),
+        ("git switch -q --detach; echo x > src/a; git commit -qam x", "unmerged"),
+        ("echo x > src/a; git commit -qam x; git switch -q --detach main", "unmerged"),
+    ],
+)
+def test_work_is_never_dropped(project, order, work, said):
+    shell(order, work)
+    assert said in project.steward("agent", "remove", "order", code=1).stderr
+    assert order.root.exists()
+
+
+@pytest.mark.parametrize("later", ["true", "echo y > src/a; git commit -qam later"])
+def test_a_squash_merge_counts_as_merged(project, order, later):
+    order.commit({"src/a": "1\n"})
+    order.commit({"src/a": "2\n", "src/c": "c\n"})
+    shell(project, f"git merge -q --squash agent/order; git commit -qm squashed; {later}")
+    assert project.json("agent", "remove", "order")["branch_deleted"]
+    assert not order.root.exists() and project.git("branch") == "* main"
+
+
+def test_force_saves_the_work_in_a_ref(project, order):
+    order.write({"src/a": "changed\n", "src/new": "new\n"})
+    saved = project.json("agent", "remove", "order", "--force")["saved"]
+    assert [project.git("show", f"{saved}:src/{name}") for name in ("a", "new")] == ["changed", "new"]
+
+
+def test_ignored_files_that_no_build_makes_are_copied(project, order):
+    order.write({".env": "A=1\n", "build/out": "x"})
+    copies = Path(project.json("agent", "remove", "order")["copies"])
+    assert [path.name for path in copies.iterdir()] == [".env"]
+
+
+def test_a_worktree_deleted_by_hand_is_cleared_up_and_its_commits_stay(project, order):
+    commit = order.commit({"src/a": "1\n"})
+    shutil.rmtree(order.root)
+    assert project.json("agent", "list")[1]["missing"]
+    project.steward("agent", "remove", "order")
+    assert project.git("rev-parse", "agent/order") == commit and len(project.json("agent", "list")) == 1
+
+
+def test_unknown_names_and_the_main_checkout_are_refused(project, order):
+    assert "Did you mean 'order'" in project.steward("agent", "remove", "ordr", code=1).stderr
+    assert "main checkout" in project.steward("agent", "remove", "main", code=1).stderr
