@@ -18,12 +18,19 @@ def test_claude_works_commits_and_is_released_inside_the_mount(project):
         {"tool": "shell", "command": "git add -A && git commit -qm Work && steward agent check"},
     ]
     wrapper = [Project.BIN / "steward", "agent", "run", "order", "--"]
-    with attendance.attending(project.repo), session.start("claude", order.root, steps, wrapper=wrapper) as claude:
+    with (
+        attendance.attending(project.repo),
+        session.start("claude", order.root, steps, wrapper=wrapper) as claude,
+    ):
         (held,) = wait_for(lambda: inbox.pending(project.repo), seconds=120)
         assert held.subject == "docs/released.md"
         answers.approve(project.repo, held.id)
         claude.wait()
     assert "Read-only file system" in claude.calls[1].result and order.read("docs/a") == "a\n"
-    assert order.git("show", "--format=%s", "--name-only").split() == ["Work", "docs/released.md", "src/new.py"]
+    assert order.git("show", "--format=%s", "--name-only").split() == [
+        "Work",
+        "docs/released.md",
+        "src/new.py",
+    ]
     assert "all in the write set" in claude.calls[3].result
     assert [each["verdict"] for each in project.journal("decision")] == ["pass", "pass", "released", "pass"]

@@ -34,11 +34,16 @@ def test_conflicts_with_the_base_agents_and_remote_branches_touch_nothing(projec
         ("agent", "billing", ["src/a"]),
         ("remote", "origin/theirs", ["docs/a"]),
     ]
-    assert ([each.git("status", "--porcelain") for each in (order, billing)], project.git("count-objects")) == before
+    assert (
+        [each.git("status", "--porcelain") for each in (order, billing)],
+        project.git("count-objects"),
+    ) == before
 
 
 def test_an_agent_started_ahead_of_the_base_answers_only_for_its_own_changes(project):
-    shell(project, "git switch -q --detach; echo t > docs/a; git commit -qam t; git tag v1; git switch -q main")
+    shell(
+        project, "git switch -q --detach; echo t > docs/a; git commit -qam t; git tag v1; git switch -q main"
+    )
     project.steward("agent", "new", "fix", "--writable", "src", "--base", "v1")
     project.steward("agent", "check", "fix")
     project.steward("agent", "remove", "fix")

@@ -14,15 +14,25 @@ def traces(project):
 
 def test_new_gives_a_clean_worktree_whose_hooks_are_live_before_any_commit(project):
     project.steward("init", "--host", "claude")
-    made = project.json("agent", "new", "订单", "--writable", "src", "api/", "--readable", "docs/**", cwd="docs")
+    made = project.json(
+        "agent", "new", "订单", "--writable", "src", "api/", "--readable", "docs/**", cwd="docs"
+    )
     agent = Project(made["path"])
-    assert agent.git("branch", "--show-current") == made["branch"] and agent.git("status", "--porcelain") == ""
+    assert (
+        agent.git("branch", "--show-current") == made["branch"] and agent.git("status", "--porcelain") == ""
+    )
     given = context.load(agent.repo)
-    assert (given.agent_id, given.writable_paths, given.readable_paths) == ("订单", ["src/", "api/"], ["docs/**"])
+    assert (given.agent_id, given.writable_paths, given.readable_paths) == (
+        "订单",
+        ["src/", "api/"],
+        ["docs/**"],
+    )
     settings = json.loads(agent.read(".claude/settings.local.json"))
     payload = json.dumps(agent.tool_payload("Write", {"file_path": "docs/a", "content": ""}))
     command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
-    done = subprocess.run(["sh", "-c", command], input=payload, cwd=agent.root, capture_output=True, text=True)
+    done = subprocess.run(
+        ["sh", "-c", command], input=payload, cwd=agent.root, capture_output=True, text=True
+    )
     assert "outside 订单's write set" in done.stdout
 
 
@@ -70,7 +80,13 @@ def test_after_a_kill_it_starts_over_unless_someone_has_worked_there(project):
 
 @pytest.mark.parametrize(
     ("theirs", "shared"),
-    [("src/order/x.py", ["src/order/x.py"]), ("src/", ["src/order/"]), ("**/*.py", ["src/order/"]), ("src/orders/", None), ("*.md", None)],
+    [
+        ("src/order/x.py", ["src/order/x.py"]),
+        ("src/", ["src/order/"]),
+        ("**/*.py", ["src/order/"]),
+        ("src/orders/", None),
+        ("*.md", None),
+    ],
 )
 def test_overlapping_write_sets_are_pointed_out(project, theirs, shared):
     project.steward("agent", "new", "first", "--writable", theirs)

@@ -21,7 +21,10 @@ def blocking(run):
 
 def test_it_fetches_rebases_tests_and_records_but_never_merges(project, order, tmp_path):
     shell(project, f"git clone -q . {tmp_path}/origin; git remote add origin {tmp_path}/origin")
-    theirs, main = Project(tmp_path / "origin").commit({"docs/a": "theirs\n"}), project.git("rev-parse", "main")
+    theirs, main = (
+        Project(tmp_path / "origin").commit({"docs/a": "theirs\n"}),
+        project.git("rev-parse", "main"),
+    )
     run = project.json("agent", "finish", "order")
     assert run["decision"] == "pass" and project.json("runs", "list")[0]["run"] == run["run"]
     assert order.git("rev-parse", "HEAD^") == theirs == context.load(order.repo).base_commit
@@ -30,7 +33,10 @@ def test_it_fetches_rebases_tests_and_records_but_never_merges(project, order, t
 
 def test_failing_tests_and_outside_changes_block(project, order):
     order.commit({"src/a": "bad\n", "docs/a": "x\n"})
-    assert blocking(project.json("agent", "finish", "order", code=1)) == [("check", "docs/a"), ("tests", None)]
+    assert blocking(project.json("agent", "finish", "order", code=1)) == [
+        ("check", "docs/a"),
+        ("tests", None),
+    ]
 
 
 def test_a_changed_contract_needs_its_manifest(project, order):
@@ -43,7 +49,11 @@ def test_a_conflict_aborts_the_rebase_and_names_the_files(project, order):
     project.commit({"src/a": "theirs\n"})
     head = order.git("rev-parse", "HEAD")
     assert blocking(project.json("agent", "finish", "order", code=1)) == [("rebase", "src/a")]
-    assert (order.git("rev-parse", "HEAD"), order.repo.branch(), order.git("status", "-s")) == (head, "agent/order", "")
+    assert (order.git("rev-parse", "HEAD"), order.repo.branch(), order.git("status", "-s")) == (
+        head,
+        "agent/order",
+        "",
+    )
 
 
 def test_uncommitted_and_ignored_files_are_never_overwritten(project, order):

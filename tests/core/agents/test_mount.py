@@ -27,7 +27,9 @@ def inside(shop, script, name="order", code=0):
 
 def writable(shop, paths, name="order"):
     """Which of the paths a process inside can write."""
-    script = "; ".join(f"(echo x >> {shlex.quote(str(path))}) 2>/dev/null && echo {shlex.quote(str(path))}" for path in paths)
+    script = "; ".join(
+        f"(echo x >> {shlex.quote(str(path))}) 2>/dev/null && echo {shlex.quote(str(path))}" for path in paths
+    )
     return inside(shop, f"{script}; true", name).stdout.splitlines()
 
 
@@ -48,7 +50,14 @@ def shell_inside(shop):
 
 def test_only_the_write_set_and_what_goes_with_it_are_writable(shop, home):
     order, other = new_agent(shop, "order", "src/", "new/"), new_agent(shop, "other")
-    allowed = ["src/a", "new/x", "build/x", "docs/impact/agent/order.yaml", ".wiki-context/staging/x", str(home / "x")]
+    allowed = [
+        "src/a",
+        "new/x",
+        "build/x",
+        "docs/impact/agent/order.yaml",
+        ".wiki-context/staging/x",
+        str(home / "x"),
+    ]
     closed = ["docs/a", "x", ".env", ".agent-context.yaml", ".steward/hook", ".git", other.root / "src/a"]
     closed += [shop.root / path for path in ("src/a", ".steward/config.yaml", ".git/config", ".git/hooks/x")]
     closed += [shop.repo.state / "x", other.repo.git_dir / "HEAD", order.repo.git_dir / "commondir"]
@@ -57,14 +66,25 @@ def test_only_the_write_set_and_what_goes_with_it_are_writable(shop, home):
 
 def test_with_everything_writable_what_guards_it_is_still_closed(shop):
     new_agent(shop, "order")
-    tried = ["docs/a", ".agent-context.yaml", ".steward/hook", ".git/config", ".git/hooks/x", ".git/steward/x"]
+    tried = [
+        "docs/a",
+        ".agent-context.yaml",
+        ".steward/hook",
+        ".git/config",
+        ".git/hooks/x",
+        ".git/steward/x",
+    ]
     assert writable(shop, tried) == writable(shop, tried, "agent-1") == ["docs/a"]
 
 
 def test_a_single_file_can_be_saved_by_rename_and_start_up_names_the_gap(shop):
     order = new_agent(shop, "order", "lib/x.py", "README.md")
     done = inside(shop, "sed -i s/x/changed/ lib/x.py")
-    assert order.read("lib/x.py") == "changed\n" and "only the hooks protect" in done.stderr and "lib/" in done.stderr
+    assert (
+        order.read("lib/x.py") == "changed\n"
+        and "only the hooks protect" in done.stderr
+        and "lib/" in done.stderr
+    )
     assert writable(shop, ["README.md", "lib/y.py", "lib/sub/z", "src/a", "docs/a"]) == ["README.md"]
 
 
@@ -78,7 +98,11 @@ def test_commit_and_push_work_and_the_exit_code_is_the_commands(shop, tmp_path):
     shell(shop, f"git init -q --bare {tmp_path}/origin; git remote add origin {tmp_path}/origin")
     order = new_agent(shop, "order", "src/")
     before = sorted(order.root.rglob("*"))
-    inside(shop, "echo x > src/a && git commit -qam $STEWARD_AGENT && git push -qu origin HEAD && git fetch -q && exit 7", code=7)
+    inside(
+        shop,
+        "echo x > src/a && git commit -qam $STEWARD_AGENT && git push -qu origin HEAD && git fetch -q && exit 7",
+        code=7,
+    )
     assert shop.git("log", "-1", "--format=%s", "origin/agent/order") == "order"
     assert sorted(order.root.rglob("*")) == before
 
@@ -86,8 +110,19 @@ def test_commit_and_push_work_and_the_exit_code_is_the_commands(shop, tmp_path):
 def test_hooks_and_the_agents_own_commands_work_inside(shop):
     order = new_agent(shop, "order", "src/")
     payload = shlex.quote(json.dumps(order.tool_payload("Write", {"file_path": "docs/a", "content": "x"})))
-    assert "outside order's" in inside(shop, f"echo {payload} | bash {shop.root}/.steward/hook claude PreToolUse").stdout
-    commands = ("log", "agent check", "agent list", "agent lease list", "release list", "knowledge search x", "manifest check")
+    assert (
+        "outside order's"
+        in inside(shop, f"echo {payload} | bash {shop.root}/.steward/hook claude PreToolUse").stdout
+    )
+    commands = (
+        "log",
+        "agent check",
+        "agent list",
+        "agent lease list",
+        "release list",
+        "knowledge search x",
+        "manifest check",
+    )
     inside(shop, " && ".join(f"steward {command}" for command in commands))
     assert "for the steward" in inside(shop, "steward agent scope --writable .", code=1).stderr
 

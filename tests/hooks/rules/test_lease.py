@@ -15,7 +15,9 @@ CHANGED = TEXT.replace("line1: 1", "line1: one")
 @pytest.fixture
 def shop(project):
     project.guard(".")
-    project.commit({API: TEXT, "db/migrations/1.sql": "select 1;\n", "spec/pets.json": '{\n  "openapi": "3.1.0"\n}'})
+    project.commit(
+        {API: TEXT, "db/migrations/1.sql": "select 1;\n", "spec/pets.json": '{\n  "openapi": "3.1.0"\n}'}
+    )
     return project
 
 
@@ -43,7 +45,13 @@ def test_the_first_writer_holds_and_the_second_is_told_who(shop, pair):
 
 @pytest.mark.parametrize(
     ("path", "is_contract"),
-    [("db/migrations/1.sql", True), ("db/migrations/2.sql", False), ("spec/pets.json", True), ("a/b.proto", True), ("src/a", False)],
+    [
+        ("db/migrations/1.sql", True),
+        ("db/migrations/2.sql", False),
+        ("spec/pets.json", True),
+        ("a/b.proto", True),
+        ("src/a", False),
+    ],
 )
 def test_what_counts_as_a_contract(pair, path, is_contract):
     write(pair[0], path, "changed\n")
@@ -60,11 +68,15 @@ def test_of_twenty_racers_exactly_one_wins(shop, resident):
 
     with ThreadPoolExecutor(20) as pool:
         replies = list(pool.map(race, racers))
-    (winner,) = [agent.root.name for agent, reply in zip(racers, replies, strict=True) if reply.decision == "pass"]
+    (winner,) = [
+        agent.root.name for agent, reply in zip(racers, replies, strict=True) if reply.decision == "pass"
+    ]
     assert holders(shop) == {API: winner}
 
 
-@pytest.mark.parametrize("merge", ["git merge -q agent/order", "git merge -q --squash agent/order; git commit -qm s"])
+@pytest.mark.parametrize(
+    "merge", ["git merge -q agent/order", "git merge -q --squash agent/order; git commit -qm s"]
+)
 @pytest.mark.parametrize("later", ["", "s/line11/last/", "s/one/uno/"])
 def test_it_ends_when_the_change_is_merged(shop, pair, merge, later):
     order, billing = pair

@@ -14,7 +14,9 @@ def last_diff(project):
 
 
 def kept(project):
-    return sorted(zlib.decompress(path.read_bytes()) for path in (project.repo.state / "snapshots").glob("*/*"))
+    return sorted(
+        zlib.decompress(path.read_bytes()) for path in (project.repo.state / "snapshots").glob("*/*")
+    )
 
 
 @pytest.mark.parametrize("resident", ["1", "0"])
@@ -45,7 +47,13 @@ def test_after_a_restart_the_last_known_version_stands_in(guarded):
 
 def test_content_is_kept_once_and_never_if_ignored_secret_or_large(guarded):
     guarded.commit({".gitignore": "*.log\n"})
-    for path, content in {"1": "same", "2": "same", "x.log": "log", ".env": "A=1", "big": "x" * 2**21}.items():
+    for path, content in {
+        "1": "same",
+        "2": "same",
+        "x.log": "log",
+        ".env": "A=1",
+        "big": "x" * 2**21,
+    }.items():
         write(guarded, f"src/{path}", content)
     write(guarded, "src/c", f"key = ghp_{'a' * 36}")
     assert kept(guarded) == [b"key = [masked]", b"same"]
