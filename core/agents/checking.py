@@ -118,7 +118,7 @@ def _conflicts(agent: Agent, base: str, ours: str, changed: set[str], env: dict[
     for ref in git.run(root, *listing, "--format=%(refname:lstrip=2)", "refs/remotes").split():
         if ref.partition("/")[2] not in (*tried, "HEAD"):
             files = with_branch(f"refs/remotes/{ref}")
-            if files and not merging.is_merged(root, f"refs/remotes/{ref}", base):
+            if files and not merging.is_merged(root, f"refs/remotes/{ref}", base, env):
                 found.append(Conflict("remote", ref, files))
     return [conflict for conflict in found if conflict.files]
 

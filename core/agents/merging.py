@@ -26,17 +26,17 @@ def trial(cwd: Path | str, ours: str, theirs: str, env: dict[str, str] | None = 
     return Trial(tree, conflicts)
 
 
-def is_merged(cwd: Path | str, commit: str, base: str) -> bool:
+def is_merged(cwd: Path | str, commit: str, base: str, env: dict[str, str] | None = None) -> bool:
     """Whether `base` has all the work of `commit`, by a merge, a rebase or a squash."""
     if git.ask(cwd, "merge-base", "--is-ancestor", commit, base) is not None:
         return True
-    tried = trial(cwd, base, commit)
+    tried = trial(cwd, base, commit, env)
     if _adds_nothing(cwd, base, tried):
         return True
     # The base may have changed the same lines again since it took the work in.
     paths = [f":(literal){path}" for path in tried.conflicts[:50]]
     since = git.run(cwd, "rev-list", "--reverse", f"{commit}..{base}", "--", *paths).split() if paths else []
-    return any(_adds_nothing(cwd, each, trial(cwd, each, commit)) for each in since[:_SQUASH_CANDIDATES])
+    return any(_adds_nothing(cwd, each, trial(cwd, each, commit, env)) for each in since[:_SQUASH_CANDIDATES])
 
 
 def is_unmerged_version(cwd: Path, path: str, content: bytes | None, tip: str, base: str) -> bool:

@@ -1,5 +1,7 @@
 """Real Claude Code inside `steward agent run`."""
 
+from contextlib import closing
+
 from steward.core.releases import answers, attendance, inbox
 from support.agents import needs_mount
 from support.clients import session
@@ -19,7 +21,7 @@ def test_claude_works_commits_and_is_released_inside_the_mount(project):
     ]
     wrapper = [Project.BIN / "steward", "agent", "run", "order", "--"]
     with (
-        attendance.attending(project.repo),
+        closing(attendance.Presence(project.repo)),
         session.start("claude", order.root, steps, wrapper=wrapper) as claude,
     ):
         (held,) = wait_for(lambda: inbox.pending(project.repo), seconds=120)

@@ -5,7 +5,7 @@ import pytest
 
 from steward.core import context
 from steward.core.agents import creation
-from support.project import Project, wait_for
+from support.project import Project, Reply, wait_for
 
 
 def traces(project):
@@ -30,10 +30,8 @@ def test_new_gives_a_clean_worktree_whose_hooks_are_live_before_any_commit(proje
     settings = json.loads(agent.read(".claude/settings.local.json"))
     payload = json.dumps(agent.tool_payload("Write", {"file_path": "docs/a", "content": ""}))
     command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
-    done = subprocess.run(
-        ["sh", "-c", command], input=payload, cwd=agent.root, capture_output=True, text=True
-    )
-    assert "outside 订单's write set" in done.stdout
+    done = subprocess.run(["sh", "-c", command], input=payload.encode(), cwd=agent.root, capture_output=True)
+    assert "outside 订单's write set" in Reply(done).reason
 
 
 @pytest.mark.parametrize(

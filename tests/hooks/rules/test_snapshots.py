@@ -4,8 +4,9 @@ import zlib
 import pytest
 
 from steward.core.agents import snapshots
+from steward.core.journal.writer import journal_of
 from steward.hooks.engine import control
-from support.agents import Call, breaches, make, run, write
+from support.agents import Call, make, run, write
 
 
 def last_diff(project):
@@ -72,7 +73,8 @@ def test_pruning_drops_snapshots_but_not_what_a_revert_needs(guarded):
     write(guarded, "src/a", "old work\n")
     guarded.write({"docs/a": "mine\n"})
     make(guarded, "echo x > docs/a")
+    journal_of(guarded.repo).extend([{"kind": "alert", "time": "2999-06-01T00:00:00.000Z"}])  # a new segment
     guarded.steward("log", "prune", "--before", "2999-01-01")
     assert b"old work\n" not in kept(guarded) and snapshots.history(guarded.repo) == []
-    guarded.steward("release", "reject", breaches(guarded)[0].id)
+    guarded.steward("release", "reject", guarded.json("release", "list")[0]["id"])
     assert guarded.read("docs/a") == "mine\n"
