@@ -3,8 +3,10 @@
 import heapq
 import os
 import re
+import sys
 import time
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -18,6 +20,7 @@ from . import query
 from .feed import Entry
 
 BLOCK_BYTES = 64 * 1024
+READ_AHEAD_BYTES = 1024 * 1024
 FIELDS = (
     "agent",
     "session",
@@ -56,17 +59,25 @@ class Search:
             if not term.negated and (value or field not in FIELDS or not colon):
                 needles.append(stored)
         # What each matching line holds, in lower case. Most of a journal is ruled out without being parsed.
-        self.needles = sorted(needles, key=len, reverse=True)
+        self._needles = sorted(filter(None, needles), key=len, reverse=True)
         self._any_kind = any(field == "kind" and not term.negated for field, term in self._fields)
 
-    def may_match(self, raw: bytes) -> bool:
-        if not self.needles:
-            return True
-        # Ten times the speed of `bytes.lower` and `in`, which is most of what a search costs.
-        import stringzilla
+    def candidates(self, block: bytes) -> list[tuple[int, bytes]]:
+        """The lines that hold every needle, each with its offset in the block."""
+        lowered = block
+        if self._needles:
+            # Ten times the speed of `bytes.lower` and `in`, which would be most of what a search costs.
+            import stringzilla
 
-        lowered = stringzilla.translate(raw, _LOWER_CASE)
-        return all(stringzilla.contains(lowered, needle) for needle in self.needles if needle)
+            lowered = stringzilla.translate(block, _LOWER_CASE)
+            if not all(stringzilla.contains(lowered, needle) for needle in self._needles):
+                return []
+        lines = lowered.split(b"\n")
+        found = range(len(lines) - 1)
+        for needle in self._needles:
+            found = [index for index in found if lines[index].find(needle) >= 0]
+        lengths = [0, *accumulate(map(len, lines))] if found else []
+        return [(at := lengths[index] + index, block[at : at + len(lines[index])]) for index in found]
 
     def matches(self, record: Record) -> bool:
         if not (self._any_kind or is_news(record)):
@@ -117,21 +128,15 @@ def _scan(
     """Each match, and a step with no entry after each block, so that the caller can stop or go on from there."""
     moment = "" if end else "~"
     for start, block in _blocks(repo.state, cursor, end):
-        if search.may_match(block):
-            lines = list(_lines(start, block))
-            for position, line in lines if end else reversed(lines):
-                if search.may_match(line) and search.matches(record := segments.parse(line)):
-                    moment, after = str(record["time"]) or moment, position.after(line)
-                    yield moment, repo, after if end else position, Entry(repo, position, after, record)
+        lines = search.candidates(block)
+        for offset, line in lines if end else reversed(lines):
+            if search.matches(record := segments.parse(line)):
+                position = Position(start.segment, start.offset + offset)
+                moment, after = str(record["time"]) or moment, position.after(line)
+                yield moment, repo, after if end else position, Entry(repo, position, after, record)
         edge = block[block.rfind(b"\n", 0, -1) + 1 :] if end else block[: block.find(b"\n")]
         moment = str(segments.parse(edge)["time"]) or moment
         yield moment, repo, Position(start.segment, start.offset + len(block)) if end else start, None
-
-
-def _lines(position: Position, block: bytes) -> Iterator[tuple[Position, bytes]]:
-    for line in block.split(b"\n")[:-1]:
-        yield position, line
-        position = position.after(line)
 
 
 def _blocks(state: Path, cursor: Position, end: Position | None) -> Iterator[tuple[Position, bytes]]:
@@ -158,7 +163,12 @@ def _forward(file: BinaryIO, start: int, stop: int) -> Iterator[tuple[int, bytes
 
 def _backward(file: BinaryIO, stop: int) -> Iterator[tuple[int, bytes]]:
     reach = BLOCK_BYTES
+    # The system reads ahead only forwards. It is told to once it is clear that a page is not enough.
+    advised = stop
     while stop:
+        if stop < advised - READ_AHEAD_BYTES and sys.platform == "linux":
+            advised, span = stop, 2 * READ_AHEAD_BYTES
+            os.posix_fadvise(file.fileno(), max(0, stop - span), span, os.POSIX_FADV_WILLNEED)
         if start := file.seek(max(0, stop - reach)):
             start += len(file.readline())
         if start < stop:

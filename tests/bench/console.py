@@ -135,7 +135,11 @@ def under_flood(report, repo, ours):
     answer_time(ours, "G", "following")
 
 
-def searches(report, ours):
+def searches(report, repo, ours):
+    """With the journal in the page cache, as in the other figures: a cold search is as slow as the disk."""
+    for segment in segments.segments(repo.state):
+        segment.read_bytes()
+
     def search(words, text):
         taken = answer_time(ours, f"/\x15{words}\r", text)
         time.sleep(0.5)
@@ -182,7 +186,7 @@ def main():
             time.sleep(IDLE_SECONDS)
             report.at_most("CPU when idle", 100 * (cpu_seconds(ours) - before) / IDLE_SECONDS, 1, "%")
             under_flood(report, repo, ours)
-            searches(report, ours)
+            searches(report, repo, ours)
             report.at_most("peak memory: steward", peak_megabytes(ours), 120, "MB")
     report.finish()
 
