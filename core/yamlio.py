@@ -12,6 +12,7 @@ MAX_DEPTH = 100
 ALIAS_ALLOWANCE = 100_000
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_BaseDumper: Any = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,30})\Z")
@@ -30,7 +31,7 @@ _SLIPS = {
 Location = tuple[str | int, ...]
 
 
-class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):
+class _Dumper(_BaseDumper):
     """Also quotes the text that only YAML 1.2 takes for a number, such as the commit `12e3`."""
 
 

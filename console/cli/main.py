@@ -8,6 +8,7 @@ import sys
 import click
 
 from ...core.errors import StewardError
+from ...core.version import VERSION
 from . import output
 
 # Each lives in the module of its name, which is imported only when it is run.
@@ -70,7 +71,7 @@ class _LazyGroup(click.Group):
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(package_name="steward-console", prog_name="steward", message="%(prog)s %(version)s")
+@click.version_option(VERSION, prog_name="steward", message="%(prog)s %(version)s")
 @output.folder_option
 @click.pass_context
 def steward(context: click.Context) -> None:
