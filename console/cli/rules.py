@@ -19,7 +19,9 @@ def command() -> None:
 def list_rules(as_json: bool) -> None:
     """Show every rule with its mode."""
     config = configs.load(output.current_repo())
-    built_in: dict[configs.RuleName, str] = {rule.name: rule.summary for rule in reversed(registry.every_rule()) if rule.name}
+    built_in: dict[configs.RuleName, str] = {
+        rule.name: rule.summary for rule in reversed(registry.every_rule()) if rule.name
+    }
     rows = [
         {"name": name, "kind": "built-in", "mode": config.mode(name), "summary": summary}
         for name, summary in reversed(built_in.items())

@@ -1,5 +1,7 @@
 """The entry point: a command and its folder in, its effects out."""
 
+from typing import Any
+
 from ...core import paths
 from ..effects import Effects
 from .interpreter import Interpreter
@@ -36,14 +38,15 @@ def analyse(command: str, cwd: str) -> Effects:
 
 
 def _without_repeats(effects: Effects) -> Effects:
-    for items in (
+    lists: tuple[list[Any], ...] = (
         effects.reads,
         effects.writes,
         effects.runs,
         effects.unresolved,
         effects.opaque,
         effects.content_spans,
-    ):
+    )
+    for items in lists:
         if len(items) > 1:
-            items[:] = dict.fromkeys(items)  # pyright: ignore[reportCallIssue, reportArgumentType]
+            items[:] = dict.fromkeys(items)
     return effects

@@ -13,6 +13,9 @@ _RANGE = re.compile(
 
 
 def expand_braces(parts: list[Part], budget: Budget) -> list[list[Part]]:
+    budget.spend(
+        sum(part.count(",") + part.count("{") + part.count("}") for part in parts if isinstance(part, str))
+    )
     atoms: list[Part] = []
     for part in parts:
         atoms += filter(None, re.split(r"([{,}])", part)) if isinstance(part, str) else [part]

@@ -12,6 +12,7 @@ from .conditions import holds
 from .expansion import separators
 from .printing import echo_text, printf_text
 from .programs.arguments import Syntax, names
+from .programs.filters import locate
 from .shell import Jump, Shell, temp_folder
 from .values import FAILED, MAYBE, OK, UNKNOWN, Input, Status, force, integer, split_lines, status_of
 
@@ -51,6 +52,11 @@ def _push_folder(shell: Shell, args: list[str]) -> Status:
     here, stack = shell.scalar("PWD"), shell.state.folders
     if not args and stack:
         args, stack = [stack[-1]], stack[:-1]
+    elif args and re.fullmatch(r"\+[0-9]", args[0]) and int(args[0]) <= len(stack):
+        ring = (here, *stack[::-1])
+        target, *rest = ring[int(args[0]) :] + ring[: int(args[0])]
+        shell.state = replace(shell.state, folders=tuple(rest[::-1]))
+        return _change_folder(shell, [target])
     elif not args or re.fullmatch(r"[-+]([0-9]+|n)", args[0]):
         args = [UNKNOWN]
     status = _change_folder(shell, args)
@@ -208,8 +214,7 @@ def _return(shell: Shell, args: list[str]) -> Status:
 
 def _command(shell: Shell, args: list[str]) -> Status:
     if args[:1] in (["-v"], ["-V"]):
-        shell.stdout.append(UNKNOWN)
-        return MAYBE
+        return locate(shell, args[1:])
     words = args[1:] if args[:1] in (["-p"], ["--"]) else args
     return shell.run(words) if words else OK
 

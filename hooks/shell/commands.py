@@ -44,7 +44,7 @@ class CommandRunner(Shell):
             words = []
             self._declare(first, node)
         else:
-            words = fields(self, node.words)  # pyright: ignore[reportArgumentType]
+            words = fields(self, node.words)
         self.source, self.last_word = node, words[-1] if words else ""
         if not node.redirects:
             return self._assign_and_run(node, words)
@@ -108,10 +108,11 @@ class CommandRunner(Shell):
 
     def redirected(self, redirects: list[Redirect], by: str, work: Callable[[], Status]) -> Status:
         stdin, stdout, inputs = self.stdin, self.stdout, self.inputs
-        target = self._open(redirects, by)
-        printed = self.stdout
+        stumbles, target = self.stumbles, self._open(redirects, by)
+        printed, opened = self.stdout, self.stumbles == stumbles
         try:
-            return work()
+            status = work()
+            return status if opened else MAYBE
         finally:
             self.stdin, self.stdout, self.inputs = stdin, stdout, inputs
             if target:
@@ -128,7 +129,8 @@ class CommandRunner(Shell):
             if sign.startswith("<<"):
                 self._feed(descriptor, Input(string(self, redirect.target) + "\n" * (sign == "<<<")))
                 continue
-            for path in fields(self, [redirect.target]):
+            target = redirect.target
+            for path in [target] if isinstance(target, str) else fields(self, [target]):
                 duplicate = sign[-1] == "&" and (path.removesuffix("-").isdigit() or path == "-")
                 if sign == "<&":
                     self._feed(descriptor, self.inputs.get(path, Input(UNKNOWN)))
@@ -198,9 +200,11 @@ class CommandRunner(Shell):
 
     def note_run(self, program: str, args: list[str]) -> None:
         state = self.state
-        known = tuple([None if UNKNOWN in arg else arg for arg in args])
-        values = [(name, self.scalar(name)) for name in state.exported]
-        environment = tuple([(name, None if UNKNOWN in value else value) for name, value in values])
+        known = tuple([None if UNKNOWN in arg else arg for arg in args] if UNKNOWN in "".join(args) else args)
+        environment = state.exported and tuple(
+            (name, None if UNKNOWN in (value := self.scalar(name)) else value) for name in state.exported
+        )
+        self.budget.steps += len(environment)
         self.effects.runs.append(
             Run(program, known, None if UNKNOWN in state.cwd else state.cwd, environment)
         )

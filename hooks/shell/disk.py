@@ -1,7 +1,9 @@
 """The file system as the command would find it: what is on disk, under the changes it has made so far."""
 
 import os
+import re
 import stat
+import sys
 from collections.abc import Callable, Iterator
 from typing import Literal, TypeAlias
 
@@ -11,6 +13,7 @@ from .values import MAX_TEXT, UNKNOWN, Budget, Text, force
 
 Kind: TypeAlias = Literal["file", "folder", "link", "special", "missing"]
 MAX_LINKS = 40
+_DRIVE = re.compile(r"(?:/([a-z])|([a-z]):)(?=/|$)", re.I)  # as Git Bash and Windows spell it
 _KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
 
@@ -31,18 +34,22 @@ def child(folder: str, name: str) -> str:
 class Disk:
     """Paths given to it are absolute and resolved, except in `resolve` itself."""
 
-    __slots__ = ("budget", "changed", "kinds", "stale")
+    __slots__ = ("budget", "changed", "kinds", "reshaped", "stale")
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self.changed: dict[str, Entry] = {}
         self.kinds: dict[str, Kind] = {}
+        # Whether any change is to a folder, and so bears on the paths below it.
+        self.reshaped = False
         # Whether an opaque program has run, after which a missing file may well be there.
         self.stale = False
 
     def resolve(self, cwd: str, path: str, follow: bool = True) -> str:
         """The absolute path without `..` or links. With `follow` off, a link at its very end is kept."""
         done = "" if path.startswith("/") or cwd == "/" else cwd
+        if sys.platform == "win32" and (drive := _DRIVE.match(path := path.replace("\\", "/"))):
+            done, path = f"{(drive[1] or drive[2]).upper()}:", path[drive.end() :]
         pending = path.split("/")
         self.budget.spend(len(pending))
         pending.reverse()
@@ -65,12 +72,12 @@ class Disk:
         return done or "/"
 
     def entry(self, path: str) -> Entry:
-        found = self._locate(path)
-        return found if isinstance(found, Entry) else Entry(self._kind_on_disk(found), found)
+        found = self._locate(path) if self.reshaped else self.changed.get(path, path)
+        return Entry(self._kind_on_disk(found), found) if isinstance(found, str) else found
 
     def kind(self, path: str) -> Kind:
-        found = self._locate(path) if self.changed else path
-        return self._kind_on_disk(found) if isinstance(found, str) else found.kind
+        found = self._locate(path) if self.reshaped else self.changed.get(path, path)
+        return self.kinds.get(found) or self._kind_on_disk(found) if isinstance(found, str) else found.kind
 
     def target(self, link: str) -> str:
         entry = self.entry(link)
@@ -130,15 +137,16 @@ class Disk:
                     pending.append(f"{prefix}{name}/")
 
     def put(self, path: str, entry: Entry) -> None:
-        if self.changed and self.kind(path) == "folder":
-            for below in self._changed_below(path):
-                del self.changed[below]
+        old = self.kind(path)
+        for below in self._changed_below(path) if old == "folder" else ():
+            del self.changed[below]
+        self.reshaped |= entry.kind == "folder" or old in ("folder", "link")
         self.changed[path] = entry
 
     def make_folders(self, path: str) -> None:
         while self.kind(path) == "missing" and path.startswith("/"):
             self.budget.spend()
-            self.changed[path] = Entry("folder")
+            self.put(path, Entry("folder"))
             path = os.path.dirname(path)
 
     def copy(self, source: str, destination: str) -> None:

@@ -26,12 +26,14 @@ _DEFAULTING = frozenset({"-", ":-", "=", ":=", "+", ":+", "?", ":?"})
 _ALWAYS_SET = frozenset({"PATH", "SHELL"})
 
 
-def fields(shell: Shell, words: Iterable[Word]) -> list[str]:
+def fields(shell: Shell, words: Iterable[Word | Assignment]) -> list[str]:
     """Full expansion: braces, tildes, parameters, substitutions, splitting and globs."""
     result: list[str] = []
     for word in words:
         if isinstance(word, str):
             result.append(word)
+        elif isinstance(word, Assignment):
+            continue
         elif "{" in word.raw and any(isinstance(part, str) and "{" in part for part in word.parts):
             for parts in expand_braces(word.parts, shell.budget):
                 result += _split_and_glob(shell, parts)

@@ -125,10 +125,10 @@ class Interpreter(CommandRunner):
             return None
 
     def _choose(self, states: list[State]) -> None:
-        distinct = [states[0]]
-        for state in states[1:]:
-            self.budget.spend(len(distinct))
+        distinct = states[:1]
+        for state in states:
             if state not in distinct:
+                self.budget.spend(len(distinct))
                 distinct.append(state)
         if len(distinct) == 1:
             self.state = distinct[0]
@@ -259,12 +259,13 @@ class Interpreter(CommandRunner):
         items = self.state.arguments[1:] if node.words is None else fields(self, node.words)
 
         def rounds() -> Status:
+            status = OK
             for at, item in enumerate(items):
                 self.set(node.name, summary(items[at:]) if (tired := self.budget.tired) else item)
-                self.until("continue", node.body)
+                status = self.until("continue", node.body)
                 if tired:
                     break
-            return LIKELY
+            return LIKELY if status in (OK, LIKELY) else MAYBE
 
         return self._loop(rounds)
 

@@ -45,7 +45,7 @@ def matches(pattern: str, text: str, fold: bool = False) -> bool | None:
     """Whether the glob matches the whole text; None if that cannot be told."""
     if UNKNOWN in pattern or UNKNOWN in text:
         return True if pattern == "*" else None
-    if len(pattern) > MAX_PATTERN or len(text) > 4096:
+    if len(pattern) > MAX_PATTERN or len(text) > (100 if "(" in pattern else 4096):
         return None
     compiled = _compile_glob(pattern, fold)
     return bool(compiled.fullmatch(text)) if compiled else None
@@ -55,7 +55,11 @@ def matches(pattern: str, text: str, fold: bool = False) -> bool | None:
 def _compile_glob(pattern: str, fold: bool) -> re.Pattern[str] | None:
     tokens = _GLOB_TOKEN.findall(pattern)
     groups = [index for index, token in enumerate(tokens) if token[1:2] == "(" and token[0] in "?*+@!"]
-    if groups and (pattern.count("*") > 3 or len(groups) > 2 or any(tokens[i][0] in "*+" for i in groups)):
+    if groups and (
+        pattern.count("*") + pattern.count("!(") > 3
+        or len(groups) > 2
+        or any(tokens[i][0] in "*+" for i in groups)
+    ):
         return None
     try:
         return re.compile(_translate(tokens, atomic=not groups), re.S | (re.I if fold else 0))

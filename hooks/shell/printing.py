@@ -6,7 +6,7 @@ from .syntax.escapes import unescape
 from .values import MAX_TEXT, UNKNOWN, integer
 
 _ECHO_OPTION = re.compile(r"-[neE]+")
-_CONVERSION = re.compile(r"%([-+ 0#]{0,5}[0-9]{0,3}(?:\.[0-9]{1,3})?)(\([^)]{0,50}\)T|.)", re.S)
+_CONVERSION = re.compile(r"%([-+ 0#]{0,5}[0-9]{0,2}(?:\.[0-9]{1,3})?)(\([^)]{0,50}\)T|.)", re.S)
 
 
 def echo_text(args: list[str]) -> str:

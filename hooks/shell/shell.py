@@ -56,15 +56,17 @@ class Shell:
         self.effects = effects
         self.budget = budget
         self.disk = Disk(budget)
-        self.stdin = Input(UNKNOWN)
+        self.stdin = self.terminal = Input(UNKNOWN)
         self.stdout: list[Text] = []
         self.inputs: dict[str, Input] = {}  # descriptors above 0 that are open for reading
         self.shadowed: list[dict[str, Value]] = []  # what each running function's `local` has hidden
         self.traps: list[str] = []
         self.testing = 0  # how many conditions are being evaluated
         self.guessed = False  # whether a value was assumed, so that the writes need checking afterwards
-        self.git_history: list[Callable[[str, dict[str, str]], None]] = []  # changes to git's index so far
+        # The git commands that have changed the index so far, each with its change to the files' status.
+        self.git_history: list[tuple[str, Callable[[str, dict[str, str]], None]]] = []
         self.last_word = UNKNOWN  # `$_`
+        self.stumbles = 0  # operations that will fail for want of a file, and so may fail their command
         self.loops = 0  # how many loops are in progress
         self.source: Simple | None = None  # the running command, for messages
 
@@ -171,8 +173,18 @@ class Shell:
             return
         resolved = self.resolve(path)
         if UNKNOWN not in resolved:
-            tree = tree and self.disk.kind(resolved) == "folder"
-            self.effects.reads.append(Read(resolved, by, tree, names_only))
+            kind = self.disk.kind(resolved)
+            self.stumbles += kind == "missing"
+            self.effects.reads.append(Read(resolved, by, tree and kind == "folder", names_only))
+
+    def lacks(self, resolved: str) -> bool:
+        """Whether something that an operation needs is surely not there. Its intent is still recorded."""
+        missing = self.disk.kind(resolved) == "missing" and not self.disk.stale and UNKNOWN not in resolved
+        self.stumbles += missing
+        return missing
+
+    def lacks_folder_for(self, resolved: str) -> bool:
+        return self.lacks(resolved[: resolved.rfind("/")] or "/")
 
     def record(
         self, resolved: str, by: str, change: Change, tree: bool = False, content: str | None = None
@@ -209,7 +221,8 @@ class Shell:
             self.record(old.twin, by, "write", False, content)
         if append and old.kind == "file":
             text = concatenate([lambda: disk.content(old), text])
-        if old.kind != "folder":
+        self.stumbles += old.kind == "folder"
+        if old.kind != "folder" and not (old.kind == "missing" and self.lacks_folder_for(resolved)):
             disk.changed[resolved] = Entry("file", "", text, old.twin)
 
     def touch(self, path: str, by: str, tree: bool = False, follow: bool = True) -> None:
@@ -217,6 +230,7 @@ class Shell:
         if path and not is_stream(path):
             resolved = self.resolve(path, follow)
             entry = self.disk.entry(resolved)
+            self.stumbles += entry.kind == "missing"
             self.record(resolved, by, "meta", tree and entry.kind == "folder")
             if entry.twin:
                 self.record(entry.twin, by, "meta")
@@ -227,9 +241,11 @@ class Shell:
         self.acts()
         resolved = self.resolve(path, follow=False)
         kind = self.disk.kind(resolved)
-        if kind == "missing" and if_there and not self.disk.stale and UNKNOWN not in resolved:
+        if kind == "missing" and if_there and UNKNOWN not in resolved:
             return
-        if self.record(resolved, by, "delete", tree and kind in ("folder", "missing")):
+        fails = kind == "missing" or (kind == "folder" and not tree and bool(self.disk.names(resolved)))
+        self.stumbles += fails
+        if self.record(resolved, by, "delete", tree and kind in ("folder", "missing")) and not fails:
             self.disk.put(resolved, MISSING)
 
     def make_folder(self, path: str, by: str) -> None:

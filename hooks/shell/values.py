@@ -98,8 +98,9 @@ class Budget:
 
     __slots__ = ("glance_ends", "next_check", "questions", "started", "steps", "tired", "waited")
 
-    TIRED_SECONDS = 0.25
-    LIMIT_SECONDS = 0.5
+    TIRED_SECONDS = 0.2
+    LIMIT_SECONDS = 0.4
+    LARGEST_STEP = 100_000
     GLANCE_STEPS = 400
 
     def __init__(self) -> None:
@@ -129,5 +130,5 @@ class Budget:
         now = time.thread_time()
         self.started = self.started or now
         self.tired = now - self.started > self.TIRED_SECONDS or 0 < self.glance_ends < self.steps
-        if now - self.started > self.LIMIT_SECONDS:
+        if now - self.started > self.LIMIT_SECONDS or steps > self.LARGEST_STEP:
             raise OutOfBudget

@@ -13,7 +13,9 @@ def scoped(project, *writable, config=""):
 
 
 def objections(project, command, rule=None, cwd="."):
-    call = Call(host="claude", event="PreToolUse", cwd=str(project.root / cwd), action="shell", command=command)
+    call = Call(
+        host="claude", event="PreToolUse", cwd=str(project.root / cwd), action="shell", command=command
+    )
     return [one for one in dry_run(project.repo, call)[1] if rule in (None, one.rule)]
 
 

@@ -1,5 +1,6 @@
 """What library calls do, in terms that Python and JavaScript share."""
 
+import json
 import os
 import shlex
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from ..patterns import escape_glob, expand_glob, posix_regex
 from ..programs.copying import copy_path, destination_in, link_path, move_path
 from ..programs.model import within
 from ..shell import temp_folder
-from ..values import MAX_TEXT, UNKNOWN
+from ..values import MAX_TEXT, UNKNOWN, Text
 from .evaluator import Evaluator
 from .objects import MAX_ITEMS, OpenFile, is_known, items_of, text_of
 
@@ -145,18 +146,26 @@ def glob(call: Arguments, folder: str, pattern: str) -> list[str]:
     return expand_glob(call.shell.disk, call.shell.state.cwd, whole, deep=True)
 
 
-def start_command(call: Arguments, command: Any) -> str:
-    """A string goes to the shell; a list is a program and its arguments."""
+def start_command(call: Arguments, command: Any) -> Text:
+    """What it prints. A string goes to the shell; a list is a program and its arguments."""
     words = (
         [text_of(word) for word in command] if isinstance(command, list) else ["sh", "-c", text_of(command)]
     )
-    folder = call.option("cwd")
-    if words:
-        use = call.evaluator.use
-        use.printed_by(
-            lambda: within(call.shell, [text_of(folder)] if folder else [], lambda: call.shell.run(words))
-        )
-    return UNKNOWN
+    folders = [text_of(folder)] if (folder := call.option("cwd")) else []
+    return call.evaluator.use.printed_by(
+        lambda: words and within(call.shell, folders, lambda: call.shell.run(words))
+    )
+
+
+def printed(call: Arguments, end: str = "\n") -> None:
+    call.evaluator.printed.append(joined(" ", call.values) + end)
+
+
+def parsed_json(text: str) -> Any:
+    try:
+        return json.loads(text, parse_float=lambda _: UNKNOWN) if len(text) < 100_000 else UNKNOWN
+    except ValueError:
+        return UNKNOWN
 
 
 def temporary(call: Arguments, is_folder: bool) -> str:

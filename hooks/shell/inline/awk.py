@@ -5,7 +5,7 @@ import re
 from ..patterns import posix_regex
 from ..programs.model import Use
 from ..syntax.escapes import unescape
-from ..values import UNKNOWN, join_lines, split_lines
+from ..values import SOME_NAME, UNKNOWN, join_lines, split_lines
 
 # A slash starts a regular expression only where no value comes before it.
 _TOKEN = re.compile(
@@ -58,7 +58,9 @@ def _value(tokens: list[str], start: int, variables: dict[str, str]) -> str:
         if token == "sprintf" and tokens[at + 2 : at + 3] and tokens[at + 2].startswith('"'):
             return "".join(pieces) + re.sub(r"%[-0-9.]*[a-z]", UNKNOWN, unescape(tokens[at + 2][1:-1]))
         if token not in "()":
-            known = {"NR": "1", "FNR": "1"} | variables
+            # A field that is given an ending, as in `$1 ".txt"`, is taken for a plain name.
+            named = token.startswith("$") and tokens[at + 1].startswith('"')
+            known = {"NR": "1", "FNR": "1"} | variables | ({token: SOME_NAME} if named else {})
             pieces.append(unescape(token[1:-1]) if token[0] == '"' else known.get(token, UNKNOWN))
     return "".join(pieces)[:5000]
 

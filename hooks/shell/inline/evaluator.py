@@ -9,8 +9,20 @@ from collections.abc import Callable
 from typing import Any
 
 from ..programs.model import Use
-from ..values import MAX_TEXT, UNKNOWN, summary
-from .objects import MAX_ITEMS, Bound, Closure, Instance, Method, Name, PathObject, is_known, items_of, text_of, truth
+from ..values import MAX_TEXT, UNKNOWN, Text, concatenate, summary
+from .objects import (
+    MAX_ITEMS,
+    Bound,
+    Closure,
+    Instance,
+    Method,
+    Name,
+    PathObject,
+    is_known,
+    items_of,
+    text_of,
+    truth,
+)
 
 MAX_CALL_DEPTH = 8
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
@@ -42,6 +54,7 @@ class Evaluator(ast.NodeVisitor):
         self.use, self.shell, self.arguments = use, use.shell, arguments
         self.scope: ChainMap[str, Any] = ChainMap()
         self.depth = 0
+        self.printed: list[Text] = []
         self.results: list[Any] = []  # what the running function has yielded, or may have returned
 
     def library(self, dotted: str) -> Any:
@@ -53,11 +66,21 @@ class Evaluator(ast.NodeVisitor):
     def invoke(self, callee: Name | Method, args: list[Any], keywords: dict[str, Any]) -> Any:
         raise NotImplementedError
 
-    def follow(self, body: list[ast.stmt]) -> None:
-        state, writes = self.shell.state, len(self.shell.effects.writes)
+    def follow(self, body: list[ast.stmt]) -> Text:
+        """Returns what the program prints."""
+        state, writes, opaque = (
+            self.shell.state,
+            len(self.shell.effects.writes),
+            len(self.shell.effects.opaque),
+        )
         self._attempt(body)
         self.shell.state = state
         self.shell.guessed |= len(self.shell.effects.writes) > writes
+        return (
+            concatenate(self.printed)
+            if self.printed and len(self.shell.effects.opaque) == opaque
+            else UNKNOWN
+        )
 
     def call(self, callee: Any, args: list[Any], keywords: dict[str, Any] | None = None) -> Any:
         self.shell.budget.spend(1 + sum(len(arg) // 500 for arg in args if isinstance(arg, str | list)))
@@ -264,7 +287,9 @@ class Evaluator(ast.NodeVisitor):
     def member(self, owner: Any, name: str) -> Any:
         if isinstance(owner, Instance):
             found = owner.members.get(name, UNKNOWN)
-            takes_self = isinstance(found, Closure) and any(a.arg in ("self", "cls") for a in found.node.args.args[:1])
+            takes_self = isinstance(found, Closure) and any(
+                a.arg in ("self", "cls") for a in found.node.args.args[:1]
+            )
             return Bound(found, owner) if takes_self else found
         return (
             self.library(f"{owner.dotted}.{name}") if isinstance(owner, Name) else self.attribute(owner, name)

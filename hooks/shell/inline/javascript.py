@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 from ..disk import child
+from ..patterns import posix_regex
 from ..programs.model import Use, spread
-from ..values import UNKNOWN
+from ..values import SOME_NAME, UNKNOWN, Text, force
 from . import actions
 from .actions import Action, Arguments, on_path, on_text
 from .evaluator import Evaluator
@@ -22,12 +23,12 @@ _HARMLESS = re.compile(
 )
 
 
-def analyse(use: Use, code: str, arguments: list[str]) -> None:
+def analyse(use: Use, code: str, arguments: list[str]) -> Text:
     body = translate(code, use.shell.budget) if len(code) <= MAX_CODE else None
     if body is None:
         use.shell.opaque(use.name)
-    else:
-        JavaScript(use, arguments).follow(body)
+        return UNKNOWN
+    return JavaScript(use, arguments).follow(body)
 
 
 class JavaScript(Evaluator):
@@ -43,7 +44,7 @@ class JavaScript(Evaluator):
 
     def attribute(self, owner: Any, name: str) -> Any:
         if isinstance(owner, dict):
-            return owner.get(name, UNKNOWN)
+            return owner.get(name, Method(owner, name))
         return (
             len(owner)
             if name == "length" and isinstance(owner, list) and is_known(owner)
@@ -105,7 +106,7 @@ def _temporary_folder(call: Arguments) -> str:
 
 def _spawn(call: Arguments) -> str:
     words = call.get(1)
-    return actions.start_command(call, [call.get(0), *(words if isinstance(words, list) else [])])
+    return force(actions.start_command(call, [call.get(0), *(words if isinstance(words, list) else [])]))
 
 
 def _mapped(call: Arguments) -> list[Any]:
@@ -124,6 +125,12 @@ def _replaced(call: Arguments) -> Any:
             text_of(pattern.get("regex")), call.text(2).replace("$", "\\"), call.text(0)
         )
     return on_text("replace", needs_all=False)(call)
+
+
+def _tested(regex: Any, text: str) -> Any:
+    pattern = posix_regex(text_of(regex.get("regex")), extended=True) if isinstance(regex, dict) else None
+    found = pattern.found_in(text) if pattern else None
+    return UNKNOWN if found is None else found
 
 
 def _includes(call: Arguments) -> Any:
@@ -173,11 +180,14 @@ _FUNCTIONS: dict[str, Action] = spread(
         "process.env.get": actions.variable,
         "os.tmpdir": lambda call: call.shell.scalar("TMPDIR"),
         "os.homedir": lambda call: call.shell.scalar("HOME"),
-        "child_process.exec": lambda call: actions.start_command(call, call.text(0)),
+        "child_process.exec": lambda call: force(actions.start_command(call, call.text(0))),
         "child_process.spawn child_process.execFile": _spawn,
         "Object.entries": actions.entries,
         "Object.keys Array.from Set": lambda call: items_of(call.get(0)),
         "Object.values": lambda call: [pair[-1] for pair in actions.entries(call)],
+        "console.log": actions.printed,
+        "JSON.parse": lambda call: actions.parsed_json(call.text(0)),
+        "Date.now": lambda call: SOME_NAME,
         "String": lambda call: call.text(0),
     }
 )
@@ -192,6 +202,8 @@ _METHODS: dict[str, Action] = spread(
         "sort toString": lambda call: call.get(0),
         "replace replaceAll": _replaced,
         "includes": _includes,
+        "test": lambda call: _tested(call.get(0), call.text(1)),
+        "match": lambda call: _tested(call.get(1), call.text(0)) and UNKNOWN,
         "slice": _sliced,
         "split": on_text("split"),
         "trim": on_text("strip", needs_all=False),

@@ -159,6 +159,14 @@ def _name(_: Translator, node: Node) -> Any:
     return ast.Name(_text(node), _LOAD)
 
 
+def _regex(_: Translator, node: Node) -> Any:
+    folds = "i" in _text(node.child_by_field_name("flags"))
+    return ast.Dict(
+        [ast.Constant("regex")],
+        [ast.Constant(UNKNOWN if folds else _text(node.child_by_field_name("pattern")))],
+    )
+
+
 _RULES: dict[str, Callable[[Translator, Node], Any]] = {
     "identifier": _name,
     "import": lambda t, node: ast.Name("require", _LOAD),
@@ -166,9 +174,7 @@ _RULES: dict[str, Callable[[Translator, Node], Any]] = {
     "string": Translator.string,
     "template_string": Translator.string,
     "number": lambda t, node: ast.Constant(UNKNOWN if integer(_text(node)) is None else integer(_text(node))),
-    "regex": lambda t, node: ast.Dict(
-        [ast.Constant("regex")], [ast.Constant(_text(node.child_by_field_name("pattern")))]
-    ),
+    "regex": _regex,
     "true": lambda t, node: ast.Constant(True),
     "false": lambda t, node: ast.Constant(False),
     "array": lambda t, node: ast.List([t.tree(one) for one in _children(node)], _LOAD),

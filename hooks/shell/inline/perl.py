@@ -1,5 +1,6 @@
 """Perl and Ruby one-liners: the calls that change a file that they name."""
 
+import itertools
 import re
 from collections.abc import Callable
 
@@ -99,8 +100,14 @@ def analyse(use: Use, code: str, arguments: list[str]) -> None:
             )
         elif token.startswith("`"):
             shell.run(["sh", "-c", _text(token, variables)])
-        elif name in _BY_NAME and (args := _arguments(use, tokens, at + 1, variables)):
-            _BY_NAME[name](use, args)
+        elif name in _BY_NAME:
+            # In `unlink for @files`, the list comes after the call that uses it.
+            statement = list(itertools.takewhile(lambda one: one not in ";{}", tokens[at : at + 30]))
+            if loop := next((index for index, one in enumerate(statement) if one in ("for", "foreach")), 0):
+                variables["$_"] = _arguments(use, tokens, at + loop + 1, variables)
+            implied = variables.get("$_", []) if name in ("unlink", "mkdir", "rmdir") else []
+            if args := _arguments(use, tokens, at + 1, variables) or implied:
+                _BY_NAME[name](use, args)
     shell.state = state
     shell.opaque(use.name)
 

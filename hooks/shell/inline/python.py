@@ -14,11 +14,22 @@ from ..disk import child
 from ..patterns import matches
 from ..programs.archives import unpack
 from ..programs.model import Use, spread
-from ..values import UNKNOWN
+from ..values import SOME_NAME, UNKNOWN, Text, force
 from . import actions
 from .actions import Action, Arguments, on_path, on_text
 from .evaluator import Evaluator
-from .objects import MAX_ITEMS, Archive, Method, Name, OpenFile, PathObject, is_known, items_of, text_of
+from .objects import (
+    MAX_ITEMS,
+    Archive,
+    Instance,
+    Method,
+    Name,
+    OpenFile,
+    PathObject,
+    is_known,
+    items_of,
+    text_of,
+)
 
 MAX_CODE = 200_000
 _FILENAME = "<inline program>"
@@ -36,7 +47,7 @@ _HARMLESS = re.compile(
 _ARCHIVE_SUFFIXES = {"gztar": ".tar.gz", "bztar": ".tar.bz2", "xztar": ".tar.xz"}
 
 
-def analyse(use: Use, code: str, arguments: list[str]) -> None:
+def analyse(use: Use, code: str, arguments: list[str]) -> Text:
     use.shell.budget.spend(len(code) // 20)
     try:
         with _PARSING:
@@ -45,8 +56,8 @@ def analyse(use: Use, code: str, arguments: list[str]) -> None:
         tree = None
     if tree is None:
         use.shell.opaque(use.name)
-    else:
-        Python(use, arguments).follow(tree.body)
+        return UNKNOWN
+    return Python(use, arguments).follow(tree.body)
 
 
 class Python(Evaluator):
@@ -266,8 +277,23 @@ def _mapped(call: Arguments) -> list[Any]:
     return [call.evaluator.call(call.get(0), [item]) for item in items_of(call.get(1))[:MAX_ITEMS]]
 
 
-def _run(call: Arguments) -> str:
-    return actions.start_command(call, call.get(0, "args", "cmd", "command"))
+def _output_of(call: Arguments) -> str:
+    return force(actions.start_command(call, call.get(0, "args", "cmd", "command")))
+
+
+def _run(call: Arguments) -> Instance:
+    output = actions.start_command(call, call.get(0, "args", "cmd", "command"))
+    if call.option("capture_output") or call.option("stdout"):
+        return Instance({"stdout": force(output)}, is_class=False)
+    call.evaluator.printed.append(output)
+    return Instance({}, is_class=False)
+
+
+def _print(call: Arguments) -> None:
+    if file := call.option("file"):
+        _dump(call, file)
+    else:
+        actions.printed(call, text_of(call.keywords.get("end", "\n")))
 
 
 def _execute(call: Arguments) -> str:
@@ -303,8 +329,8 @@ _FUNCTIONS: dict[str, Action] = spread(
         "os.listdir": actions.list_folder,
         "os.scandir": _as_path(_children),
         "os.walk": _walk,
-        "os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output "
-        "subprocess.Popen subprocess.getoutput": _run,
+        "os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.Popen": _run,
+        "subprocess.check_output subprocess.getoutput": _output_of,
         "os.path.abspath os.path.realpath": actions.absolute,
         "os.path.expanduser": _home,
         "os.path.exists": actions.is_kind("file", "folder", "special"),
@@ -341,7 +367,14 @@ _FUNCTIONS: dict[str, Action] = spread(
         "json.dump yaml.dump yaml.safe_dump pickle.dump": lambda call: _dump(
             call, call.get(1, "fp", "stream")
         ),
-        "print": lambda call: _dump(call, call.option("file")),
+        "print": _print,
+        "sys.stdout.write": partial(actions.printed, end=""),
+        "json.loads": lambda call: actions.parsed_json(call.text(0)),
+        "json.load": lambda call: actions.parsed_json(_file_text(call)),
+        "logging.basicConfig": lambda call: call.shell.write(text_of(call.option("filename") or ""), call.by),
+        "time.time time.strftime uuid.uuid4 os.getpid datetime.date.today datetime.datetime.now len int": lambda call: (
+            SOME_NAME
+        ),
         "re.sub": lambda call: actions.substituted(call.text(0), call.text(1), call.text(2)),
         "shlex.split": actions.shell_words,
         "str os.fspath textwrap.dedent": lambda call: call.text(0),
@@ -400,6 +433,10 @@ _METHODS: dict[str, Action] = spread(
         "values": lambda call: [pair[-1] for pair in actions.entries(call)],
         "format": _format,
         "join": lambda call: actions.joined(call.get(0), call.get(1)),
+        "strftime isoformat hexdigest": lambda call: SOME_NAME,
+        "get": lambda call: (
+            call.get(0).get(call.text(1), UNKNOWN) if isinstance(call.get(0), dict) else UNKNOWN
+        ),
         "encode decode": lambda call: call.text(0),
         **{
             name: on_text(name, needs_all=False)

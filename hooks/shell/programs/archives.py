@@ -11,6 +11,7 @@ from ..values import UNKNOWN, force, integer, join_lines, split_lines
 from .arguments import Syntax, names
 from .model import Program, Use, program
 from .roles import fill, read, search, write
+from .sed import transform
 
 MAX_ARCHIVE = 8 << 20
 MAX_MEMBERS = 3000
@@ -114,10 +115,7 @@ def _tar(use: Use) -> None:
             folder = child(
                 folder, use.value("--one-top-level") or os.path.basename(archive).partition(".")[0]
             )
-        if use.has("--transform", "--xform"):
-            fill(use, folder)
-        else:
-            unpack(shell, use.name, archive, folder, lambda name: _extracted_name(use, name))
+        unpack(shell, use.name, archive, folder, lambda name: _extracted_name(use, name))
     elif use.has("-c", "--create", "-r", "--append", "-u", "--update", "--delete", "-A"):
         listing = use.deferred(lambda _: _packed(shell, folder, use.operands, use.values("--exclude")))
         if archive == "-":
@@ -140,6 +138,8 @@ def _extracted_name(use: Use, name: str) -> str:
     )
     if (use.operands and not chosen) or any(matches_path(glob, name) for glob in use.values("--exclude")):
         return ""
+    for script in use.values("--transform", "--xform"):
+        name = transform(use, script, name).removesuffix("\n")
     return "/".join(name.split("/")[integer(use.value("--strip-components")) or 0 :])
 
 

@@ -42,5 +42,5 @@ class Syntax(Struct, frozen=True):
                         value = arg[at + 1 :] or (next(rest, "") if name in self.valued else "")
                         options.setdefault(name, []).append(value)
                         break
-                    options[name] = [""]
+                    options[name if name != "--" else "-?"] = [""]
         return options, operands

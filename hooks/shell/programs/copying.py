@@ -75,16 +75,24 @@ def _copy(shell: Shell, by: str, source: str, destination: str) -> None:
     old = disk.entry(destination)
     if old.twin:
         shell.record(old.twin, by, "write")
-    if shell.record(destination, by, "write", is_folder):
-        disk.make_folders(os.path.dirname(destination))
+    if (
+        shell.record(destination, by, "write", is_folder)
+        and not shell.lacks(source)
+        and not shell.lacks_folder_for(destination)
+    ):
         disk.copy(source, destination)
 
 
 def move_path(shell: Shell, by: str, source: str, destination: str) -> None:
     origin, target = shell.resolve(source.rstrip("/") or source, False), shell.resolve(destination, False)
-    if shell.record(target, by, "write", shell.disk.kind(origin) == "folder"):
+    is_folder = shell.disk.kind(origin) == "folder"
+    known = shell.record(target, by, "write", is_folder)
+    if origin == target or shell.lacks(origin) or (known and shell.lacks_folder_for(target)):
+        shell.record(origin, by, "delete", is_folder)
+        return
+    if known:
         shell.disk.copy(origin, target)
-    shell.remove(origin, by, tree=shell.disk.kind(origin) == "folder")
+    shell.remove(origin, by, tree=is_folder)
 
 
 def link_path(shell: Shell, by: str, source: str, destination: str, symbolic: bool) -> None:
@@ -102,6 +110,8 @@ def copy(use: Use) -> None:
         if use.has("-s", "--symbolic-link", "-l", "--link") and use.shell.kind(source) != "folder":
             link_path(use.shell, use.name, source, destination, use.has("-s", "--symbolic-link"))
             continue
+        if use.has("--parents"):
+            use.shell.disk.make_folders(os.path.dirname(use.shell.resolve(destination)))
         if use.has("--remove-destination"):
             use.shell.remove(destination, use.name, if_there=True)
         copy_path(use.shell, use.name, source, destination, keep_links)

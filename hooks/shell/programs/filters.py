@@ -1,12 +1,27 @@
 """What the small text and path tools print, for commands that go on to use it as a list of files."""
 
+import base64
+import json
 import os
 import re
+import shutil
 import time
 
 from ..disk import child
+from ..shell import Shell
 from ..syntax.escapes import unescape
-from ..values import MAX_TEXT, SOME_NAME, UNKNOWN, integer, join_lines, split_lines
+from ..values import (
+    MAX_TEXT,
+    MAYBE,
+    OK,
+    SOME_NAME,
+    UNKNOWN,
+    Status,
+    integer,
+    join_lines,
+    split_lines,
+    status_of,
+)
 from .model import Use
 
 _CHARACTER_CLASSES = {"[:upper:]": "A-Z", "[:lower:]": "a-z", "[:digit:]": "0-9", "[:space:]": " \t\n\r"}
@@ -100,11 +115,78 @@ def _characters(spelled: str) -> str:
     )
 
 
+def counted(use: Use) -> str:
+    text, flags = use.input(), use.options.keys() - {"--"}
+    if UNKNOWN in text or len(flags) != 1 or len(use.operands) > 1 or use.shell.disk.stale:
+        return SOME_NAME + "\n"
+    counts = {"-l": text.count("\n"), "-w": len(text.split()), "-c": len(text.encode(errors="replace"))}
+    return " ".join([str(counts.get(flags.pop(), SOME_NAME)), *use.operands]) + "\n"
+
+
+def decoded(use: Use) -> str:
+    try:
+        return (
+            base64.b64decode(use.input()).decode(errors="surrogateescape")
+            if use.has("-d", "-D", "--decode")
+            else UNKNOWN
+        )
+    except ValueError:
+        return UNKNOWN
+
+
+def json_fields(use: Use) -> str:
+    """jq, for a filter that is only a path, such as `.files[].name`."""
+    query = "".join(use.operands[:1]).replace(" | .", ".")
+    if not re.fullmatch(r"(?:\.\w*+|\[[0-9]{0,6}\]){1,20}", query) or not use.has("-r", "--raw-output"):
+        return UNKNOWN
+    try:
+        values = [json.loads(use.input(use.operands[1:]))]
+        for key, index in re.findall(r"\.(\w+)|\[([0-9]*)\]", query):
+            if key or index:
+                values = [value[key or int(index)] for value in values]
+            else:
+                values = [
+                    item
+                    for value in values
+                    for item in (value.values() if isinstance(value, dict) else value)
+                ]
+    except (ValueError, LookupError, TypeError):
+        return UNKNOWN
+    return join_lines([value if isinstance(value, str) else UNKNOWN for value in values])
+
+
+def compared(use: Use) -> Status:
+    """The status of diff or cmp on two files."""
+    shell = use.shell
+    plain = (
+        use.options.keys() <= {"-q", "-s", "-u"}
+        and [shell.kind(path) for path in use.operands] == ["file"] * 2
+    )
+    if not (shell.testing and plain) or shell.disk.stale:
+        return MAYBE
+    first, second = map(shell.text_of, use.operands)
+    return MAYBE if UNKNOWN in first + second else status_of(first == second)
+
+
+def located(use: Use) -> Status:
+    return locate(use.shell, use.operands)
+
+
+def locate(shell: Shell, programs: list[str]) -> Status:
+    """`which` and `command -v`. The agent's PATH is taken to hold at least what this process's does."""
+    paths = [shutil.which(name) if name.replace("-", "_").isidentifier() else None for name in programs[:10]]
+    shell.stdout.append(join_lines([path or UNKNOWN for path in paths]))
+    shell.guessed = True
+    return OK if paths and all(paths) else MAYBE
+
+
 def base_name(use: Use) -> str:
     several = use.has("-a", "-s", "--suffix", "--multiple")
     suffix = use.value("-s", "--suffix") or ("" if several else "".join(use.operands[1:2]))
     names = [path.rstrip("/").rpartition("/")[2] for path in use.operands[: None if several else 1]]
-    return join_lines([SOME_NAME if name.startswith(UNKNOWN) else name.removesuffix(suffix) or name for name in names])
+    return join_lines(
+        [SOME_NAME if name.startswith(UNKNOWN) else name.removesuffix(suffix) or name for name in names]
+    )
 
 
 def folder_name(use: Use) -> str:

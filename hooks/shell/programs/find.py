@@ -24,6 +24,7 @@ _VALUED = re.compile(
     r"-(i?name|i?path|i?wholename|i?regex|i?lname|x?type|m..depth|size|perm|user|group|[ug]id|links|inum|samefile"
     r"|[acmB](time|min)|[ac]?newer.*|regextype|fstype|printf|fprint0?|fls|fprintf)"
 )
+_PERMISSIONS = {"r": 4, "w": 2, "x": 1, "u": 0o100, "g": 0o10, "o": 0o1}
 _SIZE_UNITS = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30, "b": 512, "": 512}
 
 
@@ -217,6 +218,28 @@ class Search:
     def _age(self, found: Found, value: str, unit: int) -> bool | None:
         return self._measure(found, value, lambda status: int((time.time() - status.st_mtime) // unit))
 
+    def _permissions(self, found: Found, value: str) -> bool | None:
+        status, spelled = self.shell.disk.status(found.real), value.lstrip("-/+")
+        if symbolic := re.fullmatch(r"([ugoa]+)[+=]([rwx]+)", spelled):
+            bits = sum({_PERMISSIONS[letter] for letter in symbolic[2]})
+            mask = bits * (0o111 if "a" in symbolic[1] else sum({_PERMISSIONS[who] for who in symbolic[1]}))
+        else:
+            mask = int(spelled, 8) if re.fullmatch("[0-7]{1,4}", spelled) else None
+        if status is None or mask is None:
+            return None
+        mode = status.st_mode & 0o7777
+        return (
+            mode & mask == mask
+            if value[0] == "-"
+            else bool(mode & mask)
+            if value[0] in "/+"
+            else mode == mask
+        )
+
+    def _newer(self, found: Found, other: str) -> bool | None:
+        ours, theirs = self.shell.disk.status(found.real), self.shell.disk.status(self.shell.resolve(other))
+        return ours.st_mtime_ns > theirs.st_mtime_ns if ours and theirs else None
+
     def _measure(self, found: Found, value: str, measure: Callable[[os.stat_result], int]) -> bool | None:
         status, limit = self.shell.disk.status(found.real), integer(value.lstrip("+-"))
         if status is None or limit is None:
@@ -254,6 +277,8 @@ _TESTS: dict[str, Callable[[Search, Found, str], bool | None]] = {
     "-regex": Search._regex,
     "-empty": Search._empty,
     "-size": Search._size,
+    "-perm": Search._permissions,
+    "-newer": Search._newer,
     "-mtime": lambda search, found, days: search._age(found, days, 86400),
     "-mmin": lambda search, found, minutes: search._age(found, minutes, 60),
     "-print": lambda search, found, _: search._print(found.path + "\n"),

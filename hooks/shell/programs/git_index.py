@@ -56,12 +56,26 @@ def selector(use: Use, pathspecs: list[str]) -> Callable[[str], bool]:
     return selected
 
 
-def uncommitted(use: Use, pathspecs: list[str]) -> dict[str, str]:
-    root, selected = root_of(use), selector(use, pathspecs)
+def _replay(use: Use) -> tuple[dict[str, str], list[str]]:
+    """Each file's status by now, and the files that the command itself has committed."""
+    root = root_of(use)
     status = git_facts.uncommitted(root, use.shell.budget) if os.path.isdir(root) else {}
-    for change in use.shell.git_history:
+    committed = []
+    for by, change in use.shell.git_history:
+        before = dict(status)
         change(root, status)
-    return {path: letters for path, letters in status.items() if letters != "  " and selected(path)}
+        committed += [path for path in status if by == "git commit" and status[path] != before[path]]
+    return status, committed
+
+
+def uncommitted(use: Use, pathspecs: list[str]) -> dict[str, str]:
+    selected = selector(use, pathspecs)
+    return {path: letters for path, letters in _replay(use)[0].items() if letters != "  " and selected(path)}
+
+
+def just_committed(use: Use) -> list[str] | None:
+    """None unless the command has made a commit, which git cannot be asked about."""
+    return _replay(use)[1] if any(by == "git commit" for by, _ in use.shell.git_history) else None
 
 
 def remember(use: Use, pathspecs: list[str], transition: Transition) -> None:
@@ -72,7 +86,7 @@ def remember(use: Use, pathspecs: list[str], transition: Transition) -> None:
             selected = selector(use, pathspecs)
             status.update({path: transition(letters) for path, letters in status.items() if selected(path)})
 
-    use.shell.git_history.append(change)
+    use.shell.git_history.append((use.name, change))
 
 
 def staged(letters: str) -> str:

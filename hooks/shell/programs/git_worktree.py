@@ -7,7 +7,7 @@ from ..patterns import has_magic
 from ..syntax.escapes import unescape
 from ..values import UNKNOWN, split_lines
 from . import patches
-from .git_index import UNTRACKED, ask, remember, root_of, uncommitted, unstaged
+from .git_index import UNTRACKED, ask, just_committed, remember, root_of, uncommitted, unstaged
 from .model import Use
 
 
@@ -81,12 +81,13 @@ def _revision_and_paths(use: Use) -> tuple[str, list[str]]:
 def checkout(use: Use) -> None:
     creates = use.has("-b", "-B", "--orphan", "-t", "--track", "--detach")
     revision, pathspecs = ("", []) if creates else _revision_and_paths(use)
+    names_files = use.has("--") or any(use.shell.kind(path) != "missing" for path in pathspecs)
+    if len(pathspecs) == 1 and not (revision or names_files) and _is_revision(use, pathspecs[0]):
+        pathspecs = []
     if pathspecs and revision:
         _bring(use, revision, pathspecs, removes=False)
     elif pathspecs:
-        # A lone word that is no file is a branch, or a deleted file; the status settles which.
         _discard(use, pathspecs, index_too=False)
-    names_files = use.has("--") or any(use.shell.kind(path) != "missing" for path in pathspecs)
     if not names_files:
         switch(use)
 
@@ -109,6 +110,8 @@ def restore(use: Use) -> None:
 
 def reset(use: Use) -> None:
     if use.has("--hard"):
+        if use.operands not in ([], ["HEAD"]):
+            _overwrite(use, just_committed(use) or [])
         _discard(use, [], index_too=True)
     elif not use.has("--soft", "--keep", "--merge"):
         remember(use, [path for path in use.operands if use.shell.kind(path) != "missing"], unstaged)
@@ -172,7 +175,9 @@ def remove(use: Use) -> None:
 
 def revert(use: Use) -> None:
     for revision in use.operands:
-        if not revision.startswith("-"):
+        if revision == "HEAD" and (files := just_committed(use)) is not None:
+            _overwrite(use, files)
+        elif not revision.startswith("-"):
             _overwrite(
                 use, _names(use, "diff-tree", "-r", "--root", "--name-only", "-z", "--no-commit-id", revision)
             )

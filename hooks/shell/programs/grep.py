@@ -30,7 +30,7 @@ def _paths(use: Use) -> list[str]:
 
 
 def _descends(use: Use) -> bool:
-    return use.tree or (use.name == "rg" and (bool(_paths(use)) or use.stdin.text == UNKNOWN))
+    return use.tree or (use.name == "rg" and (bool(_paths(use)) or use.stdin is use.shell.terminal))
 
 
 def _files(use: Use) -> Iterator[str]:

@@ -6,7 +6,7 @@ import re
 from msgspec.structs import replace
 
 from ..inline import awk, perl
-from ..values import LIKELY, MAYBE, UNKNOWN, Input, Status
+from ..values import MAYBE, UNKNOWN, Input, Status
 from . import archives
 from .model import Program, Use, program
 from .roles import fill, read, write
@@ -75,26 +75,26 @@ def _python(use: Use) -> Status:
         use.options, use.operands = {"-" + use.args[at][-1]: use.args[at + 1 : at + 2]}, use.args[at + 2 :]
     if module := use.value("-m"):
         return use.shell.run([module, *use.operands])
-    if use.has("-V"):
-        return LIKELY
-    code, arguments = _code(use, "-c")
+    code, arguments = ("", []) if use.has("-V") else _code(use, "-c")
+    printed = UNKNOWN
     if code:
         from ..inline import python
 
-        python.analyse(use, code, arguments)
+        printed = python.analyse(use, code, arguments)
+    use.shell.stdout.append(printed)
     return MAYBE
 
 
 def _node(use: Use) -> Status:
-    if use.has("-v"):
-        return LIKELY
     if use.value("-p") == "e":
         use.options["-p"], use.operands = use.operands[:1], use.operands[1:]
-    code, arguments = _code(use, "-e", "--eval", "-p", "--print")
+    code, arguments = ("", []) if use.has("-v") else _code(use, "-e", "--eval", "-p", "--print")
+    printed = UNKNOWN
     if code:
         from ..inline import javascript
 
-        javascript.analyse(use, code, [use.name, *arguments[arguments[0] == "-e" :]])
+        printed = javascript.analyse(use, code, [use.name, *arguments[arguments[0] == "-e" :]])
+    use.shell.stdout.append(printed)
     return MAYBE
 
 
@@ -117,7 +117,10 @@ def _awk(use: Use) -> None:
     )
     settings = [word for word in operands if re.match(r"[\w:]+=", word)]
     paths = [word for word in operands if word not in settings[:100]]
-    variables = {name: value for name, _, value in (one.partition("=") for one in use.values("-v", "--assign") + settings)}
+    variables = {
+        name: value
+        for name, _, value in (one.partition("=") for one in use.values("-v", "--assign") + settings)
+    }
     in_place = any(name.startswith("inplace") for name in use.values("-i", "--include"))
     for path in paths:
         (replace_file if in_place else read)(use, path)
@@ -143,12 +146,13 @@ TABLE: dict[str, Program] = {
     "sh bash zsh dash ksh": program(
         valued="-o -O --rcfile", ordered=True, dry="-n", handler=_shell, output=None
     ),
-    "python pypy": program(valued="-c -m -W -X", ordered=True, handler=_python),
+    "python pypy": program(valued="-c -m -W -X", ordered=True, handler=_python, output=None),
     "node nodejs": program(
         valued="-e --eval -p --print -r --require --input-type --import",
         ordered=True,
         dry="-c --check",
         handler=_node,
+        output=None,
     ),
     "perl": program(
         valued="-e -E -I", attached="-i -M -m -F -C -x", ordered=True, dry="-v -c", handler=_perl_or_ruby

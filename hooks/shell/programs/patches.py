@@ -29,9 +29,8 @@ def parse_diff(use: Use, text: str) -> list[FileDiff]:
     diffs: list[FileDiff] = []
     old_left = new_left = 0
     in_git_header, previous = False, ""
-    lines = text.split("\n")
-    use.shell.budget.spend(len(lines) // 5)
-    for line in lines:
+    use.shell.budget.spend(text.count("\n"))
+    for line in text.split("\n"):
         line = line.removesuffix("\r")
         # Lines are counted, because a removed `-- comment` looks like a header.
         if (old_left > 0 or new_left > 0) and line[:1] in " +-\\":

@@ -23,7 +23,6 @@ def write(use: Use, path: str) -> None:
 
 def replace(use: Use, path: str) -> None:
     """Puts a new file in its place, so a link is replaced and not followed."""
-    use.shell.read(path, use.name)
     use.shell.write(path, use.name, follow=False)
 
 

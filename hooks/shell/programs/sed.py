@@ -73,17 +73,20 @@ def sed(use: Use) -> None:
     script, paths = _scripts(use)
     if ("w" in script or "e" in script or "r" in script or "W" in script) and len(script) < MAX_TEXT // 10:
         _script_effects(use, script)
-    for path in paths:
-        shell.read(path, use.name)
-        if suffix is not None:
+    for path in filter(None, paths):
+        if suffix is None:
+            shell.read(path, use.name)
+        elif shell.lacks(resolved := shell.resolve(path, follow=use.has("--follow-symlinks"))):
+            shell.record(resolved, use.name, "write")
+        else:
             if suffix:
                 folder, slash, name = path.rpartition("/")
                 backup = suffix.replace("*", name) if "*" in suffix else name + suffix
                 shell.write(backup if "/" in suffix else folder + slash + backup, use.name, follow=False)
-            edited = use.deferred(lambda _, path=path: _transform(use, script, shell.text_of(path)))
-            shell.write(path, use.name, edited, follow=use.has("--follow-symlinks"))
+            edited = use.deferred(lambda _, path=path: transform(use, script, shell.text_of(path)))
+            shell.write_at(resolved, use.name, edited)
     if suffix is None:
-        shell.stdout.append(use.deferred(lambda _: _transform(use, script, use.input(paths))))
+        shell.stdout.append(use.deferred(lambda _: transform(use, script, use.input(paths))))
 
 
 def _script_effects(use: Use, script: str) -> None:
@@ -102,7 +105,7 @@ class _Unsupported(Exception):
     """The script is beyond the few commands that are modelled."""
 
 
-def _transform(use: Use, script: str, text: str) -> str:
+def transform(use: Use, script: str, text: str) -> str:
     commands, lines = _parse(use, script), split_lines(text)
     if UNKNOWN in script or use.has("-z") or any(command.verb not in "spdq;" for command in commands):
         return UNKNOWN

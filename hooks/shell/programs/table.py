@@ -60,7 +60,7 @@ def apply(shell: Shell, row: Program, name: str, args: list[str]) -> Status:
 
 
 def _carry_out(row: Program, use: Use) -> Status:
-    shell, options, operands = use.shell, use.options, use.operands
+    shell, options, operands, stumbles = use.shell, use.options, use.operands, use.shell.stumbles
     role, dry = row.operands, not row.dry.isdisjoint(options)
     use.tree = not row.recursive.isdisjoint(options)
     for option, values in options.items():
@@ -82,4 +82,4 @@ def _carry_out(row: Program, use: Use) -> Status:
         shell.opaque(use.name)
     if row.output is not None:
         shell.stdout.append(row.output if isinstance(row.output, str) else use.deferred(row.output))
-    return status or LIKELY
+    return status or (LIKELY if shell.stumbles == stumbles else MAYBE)

@@ -97,7 +97,8 @@ TABLE: dict[str, Program] = {
         subcommands={
             "api issue search auth status browse label workflow": program(nature="acts"),
             "pr mr run repo": program(
-                nature="opaque", subcommands={"view list diff checks status watch comment review": program(nature="acts")}
+                nature="opaque",
+                subcommands={"view list diff checks status watch comment review": program(nature="acts")},
             ),
         },
     ),

@@ -91,7 +91,7 @@ def _xargs(use: Use) -> None:
 
     def run() -> None:
         text = use.input(use.values("-a", "--arg-file"))
-        shell.budget.spend(len(text) // 20)
+        shell.budget.spend(len(text) // 10)
         divider = (
             "\0" if use.has("-0", "--null") else (use.value("-d", "--delimiter") or "").replace("\\n", "\n")
         )

@@ -24,7 +24,13 @@ def _change_mode(use: Use) -> None:
     """chmod, whose mode may look like an option."""
     mode_given = use.has("--reference") or any(map(_MODE.fullmatch, use.args))
     for path in use.operands[0 if mode_given else 1 :]:
-        change_mode(use, path)
+        if not _MODE.fullmatch(path):
+            change_mode(use, path)
+
+
+def _truncate(use: Use, path: str) -> None:
+    if not use.has("-c", "--no-create") or use.shell.kind(path) != "missing":
+        write(use, path)
 
 
 def _remove_folder(use: Use, path: str) -> None:
@@ -140,7 +146,7 @@ TABLE: dict[str, Program] = {
     "shred": program(write, "-n -s --iterations --size", output=""),
     "mkdir": program(make_folder, "-m --mode", output=""),
     "touch": program(touch, "-d --date -t -r --reference -A", output=""),
-    "truncate fallocate": program(write, "-s --size -r --reference -l --length -o", output=""),
+    "truncate fallocate": program(_truncate, "-s --size -r --reference -l --length -o", output=""),
     "mkfifo": program(write, "-m", output=""),
     "chmod": program(valued="--reference", recursive="-R --recursive", handler=_change_mode, output=""),
     "chown chgrp chflags": program(
@@ -181,7 +187,7 @@ TABLE: dict[str, Program] = {
     "split": program(valued="-l -b -n -a -C -t --lines --bytes --additional-suffix --filter", handler=_split),
     "csplit": program(valued="-f --prefix -b -n", handler=_split),
     "iconv": program(read, "-f -t --from-code --to-code", files={"-o --output": write}),
-    "base64": program(read, "-w -b", files={"-o --output": write}),
+    "base64": program(read, "-w -b", files={"-o --output": write}, output=filters.decoded),
     "tree": program(listed, "-L -I -P", default=".", files={"-o": write}),
     "dos2unix unix2dos": program(replace, dry="-i --info"),
     "sd": program(replace, "-f -n", leading=2, dry="-p --preview"),

@@ -28,7 +28,7 @@ from .words import ParseError, TooComplex, WordReader
 
 DECLARATIONS = frozenset({"declare", "export", "local", "readonly", "typeset"})
 
-_BLANKS = r"[ \t]*+(?:\\\n[ \t]*+)*"
+_BLANKS = r"[ \t]*+(?:\\\n[ \t]*+){0,1000}+"
 _COMMENT = r"(?:#[^\n]*+)?"
 _WORD_END = r"(?=[ \t\n|&;)]|[<>](?!\()|\Z)"
 _REDIRECT = r"([0-9]++|\{\w++\}|)(<<<|<<-?|<[>&]|>[>&|]|[<>](?!\()|(?<![0-9}])&>>?)"
@@ -277,6 +277,7 @@ class Parser(WordReader):
             end = self._skip_heredoc(delimiter, strip_tabs, expands)
             body = self.text[start:end]
             if strip_tabs:
+                self.spend(body.count("\n") / 20)
                 body = "\n".join([line.lstrip("\t") for line in body.split("\n")])
             redirect.span, redirect.target = (start, end), body
             if expands and ("$" in body or "`" in body or "\\" in body):
@@ -295,9 +296,7 @@ class Parser(WordReader):
         needle = delimiter if strip_tabs else "\n" + delimiter
         at = start - 1
         while at < len(text) and (at := text.find(needle, at)) >= 0:
-            self.fuel -= 0.1
-            if self.fuel < 0:
-                self.spend()
+            self.spend(0.25)
             after = at + len(needle)
             line = text.rfind("\n", max(at - 256, 0), after - len(delimiter)) + 1
             # Inside `$(...)` bash also accepts the closing bracket on the delimiter's line.

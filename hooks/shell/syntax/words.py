@@ -17,7 +17,7 @@ from .nodes import (
 )
 
 MAX_DEPTH = 64
-MAX_TOKENS = 60_000
+MAX_TOKENS = 40_000
 
 # Runs of text with no special meaning, in each context.
 _BARE = re.compile(r"""[^ \t\n|&;()<>'"\\$`]+""")
@@ -29,8 +29,8 @@ _LIVE = re.compile(r"[*?\[{~(]")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
 _BRACED_NAME = re.compile(r"([#!](?=[\w@*#?$!-]))?([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-])?")
 _OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@]|")
-_ANSI_C = re.compile(r"((?:[^'\\]++|\\.)*)'", re.S)
-_BACKQUOTED = re.compile(r"((?:[^`\\]++|\\.)*)`", re.S)
+_ANSI_C = re.compile(r"((?:[^'\\]++|\\.){0,40000}+)'", re.S)
+_BACKQUOTED = re.compile(r"((?:[^`\\]++|\\.){0,40000}+)`", re.S)
 _PAIRS = {")": "(", "]": "["}
 
 
@@ -62,8 +62,8 @@ class WordReader:
     def fail(self, problem: str) -> NoReturn:
         raise ParseError(f"line {self.text.count(chr(10), 0, self.pos) + 1}: {problem}")
 
-    def spend(self) -> None:
-        self.fuel -= 1
+    def spend(self, tokens: float = 1) -> None:
+        self.fuel -= tokens
         if self.fuel < 0:
             raise TooComplex(f"it has more than {MAX_TOKENS:,} words")
 
@@ -223,9 +223,8 @@ class WordReader:
             self.pos += 1
         elif char == "'" and not quoted:
             match = _ANSI_C.match(text, self.pos + 1) or self.fail("a $' is never closed")
-            self.fuel -= match[1].count("\\") // 4
-            self.spend()
-            parts.append(Quoted(unescape(match[1])))
+            self.spend(match[1].count("\\") / 4)
+            parts.append(Quoted(unescape(match[1]).partition("\0")[0]))
             self.pos = match.end()
         elif char != '"' or quoted:
             parts.append(Quoted("$"))

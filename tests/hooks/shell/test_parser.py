@@ -20,11 +20,11 @@ PROBES = [
     "( (cd a && rm x) )",
     "((cd a; ls) ; pwd)",
     "echo $((1 + $(wc -l < f))) $( (ls) )",
-    "git commit -m \"$(cat <<'EOF'\n1) a :) \" b\nEOF\n)\"",
+    'git commit -m "$(cat <<\'EOF\'\n1) a :) " b\nEOF\n)"',
     "cat <<PY 2>&1 | tail\n$(rm a) `rm b`\nPY\nls",
     "cat > f <<< hi; echo 1<> g {fd}>h 3>&- &>>log",
     "a | b | c\nrm d",
-    "echo ${x:-$(rm a)} \"${y//\\//$(rm b)}\" ${#z} ${a[$(rm c)]}",
+    'echo ${x:-$(rm a)} "${y//\\//$(rm b)}" ${#z} ${a[$(rm c)]}',
     "case $x in (a|b) rm a;& c) ;;& *) echo $(case y in y) rm b;; esac);; esac",
     "[[ $a =~ ^(x|y z)$ && b < c ]] && rm d",
     "for ((i = 0; i < 2; i++)) { rm $i; }; for a; do rm $a; done",
@@ -38,7 +38,13 @@ PROBES = [
 
 def walk(node):
     yield node
-    below = structs.astuple(node) if isinstance(node, Struct) else node.values() if isinstance(node, dict) else node
+    below = (
+        structs.astuple(node)
+        if isinstance(node, Struct)
+        else node.values()
+        if isinstance(node, dict)
+        else node
+    )
     for child in below if isinstance(node, Struct | dict | list | tuple) else ():
         yield from walk(child)
 
@@ -47,12 +53,18 @@ def our_word(word):
     """A word's text without its quotes, and a mark for each expansion."""
     if isinstance(word, str):
         return word
-    return "".join(p if isinstance(p, str) else p.text if isinstance(p, nodes.Quoted) else EXPANSION for p in word.parts)
+    return "".join(
+        p if isinstance(p, str) else p.text if isinstance(p, nodes.Quoted) else EXPANSION for p in word.parts
+    )
 
 
 def our_facts(tree):
     for node in walk(tree):
-        if isinstance(node, nodes.Simple) and node.words and node.words[0] not in ("declare", "export", "local", "let", "readonly"):
+        if (
+            isinstance(node, nodes.Simple)
+            and node.words
+            and node.words[0] not in ("declare", "export", "local", "let", "readonly")
+        ):
             yield "command", *map(our_word, node.words)
         elif isinstance(node, nodes.Redirect):
             yield "redirect", node.descriptor, our_word(node.target).replace("\t", "")
@@ -65,7 +77,9 @@ def unquoted(text, escapable):
     for char in pieces:
         following = next(pieces, "") if char == "\\" else ""
         if following != "\n":
-            yield following if following and (escapable is None or following in escapable) else char + following
+            yield (
+                following if following and (escapable is None or following in escapable) else char + following
+            )
 
 
 def their_word(word, escapable=None):
@@ -92,7 +106,9 @@ def their_facts(tree):
         for redirect in node.get("Redirs", []):
             target = their_word(redirect["Word"])
             if "Hdoc" in redirect:
-                plain = [part.get("Value") for part in redirect["Word"]["Parts"] if part["Type"] == "Lit"] == [target]
+                plain = [
+                    part.get("Value") for part in redirect["Word"]["Parts"] if part["Type"] == "Lit"
+                ] == [target]
                 target = their_word(redirect["Hdoc"], "$`\\" if plain else "")
             yield "redirect", redirect.get("N", {}).get("Value", ""), target.replace("\t", "")
 
@@ -106,7 +122,9 @@ def disagreements(commands):
     for start in range(0, len(commands), 100):
         batch = commands[start : start + 100]
         script = "\n\n".join(batch) + "\n"
-        done = subprocess.run(["shfmt", "-ln=bash", "--to-json"], input=script, capture_output=True, encoding="utf-8")
+        done = subprocess.run(
+            ["shfmt", "-ln=bash", "--to-json"], input=script, capture_output=True, encoding="utf-8"
+        )
         assert done.returncode == 0, done.stderr
         parsed = [parse(command) for command in batch]
         yield from (problem for _, problem in parsed if problem)
@@ -133,7 +151,9 @@ def test_accepts_what_bash_accepts_when_commands_are_cut_short():
     wrong = []
     for command in (one[: chance.randint(1, len(one))] for one in whole):
         done = subprocess.run(["bash", "-n", "-c", command], capture_output=True)
-        valid = done.returncode == 0 and b"syntax error" not in done.stderr and b"unexpected" not in done.stderr
+        valid = (
+            done.returncode == 0 and b"syntax error" not in done.stderr and b"unexpected" not in done.stderr
+        )
         # Bash looks into a heredoc only when it runs, so a fault in one is found here alone.
         if valid == bool(problem := parse(command)[1]) and "heredoc" not in problem:
             wrong.append((command, problem))

@@ -18,7 +18,9 @@ def test_fewer_than_one_in_a_hundred_are_blocked_by_default(project, shared_data
         command = CHECKOUTS.sub(str(project.root), json.loads(line)["command"])
         # Where a `cd` fails, what follows it would not be judged at all.
         for folder in re.findall(r"\bcd ([\w./-]+)", command):
-            if (path := (project.root / folder).resolve()).is_relative_to(project.root) and ".git" not in path.parts:
+            if (path := (project.root / folder).resolve()).is_relative_to(
+                project.root
+            ) and ".git" not in path.parts:
                 path.mkdir(parents=True, exist_ok=True)
         if found := objections(project, command):
             blocked.append(f"{command[:300]!r}\n    {found[0].rule}: {found[0].reason[:200]}")
