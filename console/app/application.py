@@ -190,6 +190,7 @@ class StewardApp(OrderlyApp):
         if name not in self.tabs:
             await self.screen_stack[0].mount(self._new_tab(name), before=self._keys)
         self.tab_name = name
+        self.clear_notifications()
         for each, tab in self.tabs.items():
             tab.display = each == name
         self.tabs[name].opened()

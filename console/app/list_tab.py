@@ -145,8 +145,10 @@ class ListTab(Tab, Generic[T]):
         self.selection_changed(by_hand=True)
 
     def refusal(self, action: str) -> str | None:
-        rowless = action.partition("(")[0] in ("filter", "back", *self.ROWLESS)
-        return super().refusal(action) if rowless or self.list.rows else "Nothing is selected."
+        name = action.partition("(")[0]
+        if name in ("filter", "back"):
+            return None
+        return super().refusal(action) if self.list.rows or name in self.ROWLESS else "Nothing is selected."
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if not isinstance(self.screen.focused, Pane | None):

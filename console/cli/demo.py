@@ -77,7 +77,7 @@ def _show(history: int) -> int:
                 module, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
             )
         cleanup.callback(_dismiss, players)
-        return launch.run([stage.shop], note="demo: scripted agents")
+        return launch.run([stage.shop], note="scripted demo")
 
 
 def _set_stage(folder: Path, history: int) -> "Stage":

@@ -20,7 +20,7 @@ _RICH_STYLES = {
     **dict.fromkeys(("markdown.code", "markdown.link", "markdown.link_url"), "accent"),
     **dict.fromkeys(("markdown.block_quote", "markdown.hr", "table.header"), "muted"),
     **dict.fromkeys(("markdown.item.bullet", "markdown.item.number", "markdown.list"), "primary"),
-    "markdown.table.header": "bold",
+    "markdown.table.header": "muted",
     "markdown.table.border": "border",
 }
 

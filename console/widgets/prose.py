@@ -1,7 +1,8 @@
 """Markdown in the theme's colours. Apart from the other parts because its parser is slow to import."""
 
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.markdown import CodeBlock, Heading, Markdown
+from rich.markdown import CodeBlock, Heading, Markdown, TableElement
+from rich.table import Table
 
 from .code import Code
 
@@ -17,5 +18,20 @@ class _LeftHeading(Heading):
         yield self.text
 
 
+class _TightTable(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            if isinstance(table, Table):
+                table.box = None
+                for column in table.columns:
+                    column.overflow = "fold"
+            yield table
+
+
 class Prose(Markdown):
-    elements = Markdown.elements | {"fence": _Fenced, "code_block": _Fenced, "heading_open": _LeftHeading}
+    elements = Markdown.elements | {
+        "fence": _Fenced,
+        "code_block": _Fenced,
+        "heading_open": _LeftHeading,
+        "table_open": _TightTable,
+    }
