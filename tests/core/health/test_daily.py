@@ -1,0 +1,108 @@
+import pytest
+
+from support.hub import Hub, entity, signal
+from support.wiki import CLEAN, SOURCE, days_ago, in_knowledge, page, places, run
+
+FIELDS = "| Field | Type |\n|---|---|\n"
+# Each fault is on the line that ends in ←.
+FAULTS = [
+    ("links", "zz.md", page("# A\n\nText,\n[gone](gone.md) ←")),
+    ("links", "zz.md", page("见[说明](目录/没有.md) ←")),
+    ("links", "zz.md", page("[a](guide.md#c-api-v1-0) ←")),
+    ("links", "zz.md", page("# 标题\n\n[甲](#没有的标题) ←")),
+    ("links", "zz.md", page("[a](../../README.md#gone) ←")),
+    ("links", "zz.md", page("![图](img/图.png) ←")),
+    ("links", "zz.md", page('<p>\n<img src="gone.png"> ←\n</p>')),
+    ("links", "zz.md", page("[a][ref] ←\n\n[ref]: gone.md")),
+    ("links", "zz.md", page("| a |\n|---|\n| [[没有的页面]] | ←")),
+    ("links", "zz.md", page("[[Guide#No such heading]] ←")),
+    ("links", "zz.md", page("[a](../../src/billing.py#Invoice#gone) ←")),
+    ("links", "zz.md", page("See `src/billing.py#Gone`. ←")),
+    ("links", "zz.md", page("", sources="\n  - src/billing.py#Invoice\n  - src/billing.py#Invoice#gone ←")),
+    ("links", "zz.md", page("", sources="[src/gone.py] ←")),
+    ("terms", "zz.md", page("We send a Reimbursement. ←")),
+    ("terms", "zz.md", page("第一行\n用户可以申请退钱。 ←")),
+    ("terms", "zz.md", page("用户可以申请退款（Payback）。 ←")),
+    ("terms", "zz.md", page("| 中文 | 英文 |\n|---|---|\n| 订单 | Order |\n| 退款 | Payback | ←")),
+    ("terms", "glossary/zz.md", page("Text.", cn="返款", en="Refund ←")),
+    ("terms", "glossary/zz.md", page("# Refund ←\n\nA coupon for the next purchase.")),
+    ("terms", "zz-glossary.md", page("# Glossary\n\n- **订单** (Order): 一次购买\n- **订单** (Purchase): 一次购买 ←")),
+    ("terms", "词汇.md", page("# 词汇\n\n## 发票\n\n付款的凭证。\n\n## 发票 ←\n\n仓库里的一张清单。")),
+    ("terms", "zz.md", page("| Term | Avoid |\n|---|---|\n| Cart | basket |\n\nFill the baskets. ←")),
+    ("staleness", "zz.md", page("# Old", updated=f"{days_ago(31)} ←")),
+    ("staleness", "zz.md", page("# 旧", updated="2020年3月1日 ←")),
+    ("staleness", "zz.md", page("# Odd", updated="last week ←")),
+    ("contradictions", "zz.md", page(f"# Refund\n\n{FIELDS}| id | int |\n| `amount` | float | ←")),
+    ("contradictions", "zz.md", page("# 接口\n\n## Refund\n\n| 字段 | 类型 |\n|---|---|\n| amount | int | ←")),
+    ("contradictions", "zz.md", page("Note that `Order.amount` is a string. ←")),
+    ("contradictions", "zz.md", page("`Refund.amount` 的类型是 int。 ←")),
+    ("contradictions", "entities/zz.md", page("", title="Refund", fields="\n  - {name: a, type: b}\n  - {name: amount, type: int} ←")),
+    ("contradictions", "zz.md", page("We follow [the window](decisions/0001-window.md). ←")),
+    ("contradictions", "zz.md", page("依据 ADR-0001 执行。 ←")),
+    ("contradictions", "zz.md", page("", related="[adr-1] ←")),
+    ("contradictions", "decisions/zz.md", page("# ADR-9: Refund window\n\nIt lasts\n30 days. ←")),
+    ("contradictions", "decisions/zz.md", page("# Refund deadline\n\nRefunds close after 60 days, unlike before. ←")),
+    ("contradictions", "decisions/龟.md", page("# 发票的保存期限\n\n## 决定\n\n保存 5 年。 ←")),
+]
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_a_clean_wiki_gives_no_finding(project, saved):
+    project.commit(in_knowledge({name: saved(text) for name, text in CLEAN.items()}) | SOURCE)
+    for _ in ("cold", "cached"):
+        done = run(project)
+        assert (done.findings, done.limitations, done.decision) == ([], [], "pass")
+
+
+@pytest.mark.parametrize(("check", "name", "text"), FAULTS, ids=[text.split(" ←")[0][-30:] for *_, text in FAULTS])
+def test_a_planted_fault_is_found_at_its_line(wiki, check, name, text):
+    wiki.write(in_knowledge({name: text.replace(" ←", "") + "\n"}))
+    assert places(run(wiki)) == [(check, name, text[: text.index("←")].count("\n") + 1)]
+
+
+def test_without_updated_the_last_commit_counts(wiki, monkeypatch):
+    wiki.commit(in_knowledge({"fresh.md": "# Fresh\n"}))
+    assert run(wiki).findings == []
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{days_ago(40)}T12:00:00Z")
+    wiki.commit(in_knowledge({"旧 页.md": "# Old\n"}))
+    wiki.write(in_knowledge({"draft.md": "# Draft\n"}))
+    done = run(wiki)
+    assert places(done) == [("staleness", "旧 页.md", 1)]
+    assert "1 page(s) is unknown" in done.limitations[0]
+
+
+def test_a_source_that_changed_after_its_page(wiki):
+    wiki.commit({"src/billing.py": SOURCE["src/billing.py"] + "# more\n"})
+    assert places(run(wiki)) == [("staleness", "guide.md", 3)]
+    wiki.commit(in_knowledge({"guide.md": CLEAN["guide.md"] + "\nChecked.\n"}))
+    assert run(wiki).findings == []
+
+
+def test_a_page_that_did_not_change_is_judged_by_those_that_did(wiki):
+    run(wiki)
+    wiki.write(in_knowledge({"entities/refund.md": page("# Refund\n"), "glossary/cart.md": page("", en="Cart", avoid="matrix")}))
+    (wiki.root / "docs/knowledge/logo.png").unlink()
+    done = run(wiki)
+    assert done.evidence[0].summary.endswith("2 read anew")
+    assert sorted(places(done)) == [("links", "guide.md", line) for line in (7, 7, 10, 10)] + [("terms", "guide.md", 14)]
+
+
+def test_a_classified_page_is_never_quoted(wiki):
+    body = f"# Refund\n\n[x](takeover.md) 退款（Takeover）\n\n{FIELDS}| amount | takeover |\n\n## Takeovers\n"
+    wiki.write(in_knowledge({"entities/a.md": page(body, classification="secret"), "b.md": page("[x](entities/a.md#takeoverz)")}))
+    done = wiki.steward("health", "daily", "--json", code=1).stdout
+    told = (done + next(wiki.repo.state.glob("health/*/daily-*.md")).read_text()).replace("takeoverz", "")
+    assert "classified" in told and "takeover" not in told.lower()
+
+
+def test_backflow_that_is_stuck(tmp_path, monkeypatch):
+    hub = Hub.found(tmp_path, bare=False)
+    billing = hub.joined_by("billing")
+    billing.push("fresh", entities=[entity("A")])
+    assert run(hub).findings == []
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{days_ago(3)}T12:00:00Z")
+    hub.commit({"signals/auto-ingest/order/old.yaml": signal("order", "old")})
+    assert places(run(hub)) == [("backflow", "signals/auto-ingest/order/old.yaml", 1)]
+    hub.root.rename(tmp_path / "away")
+    billing.push("offline")
+    assert ("backflow", ".wiki-context/staging/offline.pending.yaml", 1) in places(run(billing))
