@@ -20,7 +20,7 @@ def signal(service_name, change, **lists):
     return yamlio.dump({"schema_version": "1.0", "service": service_name, "change_name": change, **lists})
 
 
-def entity(name, **fields):
+def entity(name, /, **fields):
     return {"name": name, "fields": [{"name": key, "type": kind} for key, kind in fields.items()]}
 
 

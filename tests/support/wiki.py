@@ -24,7 +24,7 @@ Read [the refund](entities/refund.md#fields), [[Refund window]], [[退款]], [[e
 [the top](#top), [here](#c--api-v10), <a href="#by-hand">html</a>, ![logo](logo.png?raw=true), ![[logo.png]],
 <team@example.com>, [site](https://example.com/gone), `src/billing.py#Invoice` and `an/example.py#Class#method`.
 
-A reimbursement-free_name and `reimbursement` in code are fine. So are 部分退款（Partial refund） and 退款（Refund）.
+A reimbursement_id and `reimbursement` in code are fine. So are 部分退款（Partial refund） and 退款（Refund）.
 Avoid the word reimbursement. 退钱包 is a term of its own. The test is [[ -f x ]], the matrix [[1, 2]].
 [The first window](decisions/0001-window.md) was superseded. `Refund.amount` is a decimal.
 

@@ -54,7 +54,7 @@ def test_a_clean_wiki_gives_no_finding(project, saved):
         assert (done.findings, done.limitations, done.decision) == ([], [], "pass")
 
 
-@pytest.mark.parametrize(("check", "name", "text"), FAULTS, ids=[text.split(" ←")[0][-30:] for *_, text in FAULTS])
+@pytest.mark.parametrize(("check", "name", "text"), FAULTS, ids=range(len(FAULTS)))
 def test_a_planted_fault_is_found_at_its_line(wiki, check, name, text):
     wiki.write(in_knowledge({name: text.replace(" ←", "") + "\n"}))
     assert places(run(wiki)) == [(check, name, text[: text.index("←")].count("\n") + 1)]
