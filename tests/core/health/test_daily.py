@@ -80,11 +80,11 @@ def test_a_source_that_changed_after_its_page(wiki):
 
 def test_a_page_that_did_not_change_is_judged_by_those_that_did(wiki):
     run(wiki)
-    wiki.write(in_knowledge({"entities/refund.md": page("# Refund\n"), "glossary/cart.md": page("", en="Cart", avoid="matrix")}))
+    wiki.write(in_knowledge({"entities/refund.md": page("# Refund\n"), "glossary/cart.md": page("", en="Cart", avoid="folder")}))
     (wiki.root / "docs/knowledge/logo.png").unlink()
     done = run(wiki)
     assert done.evidence[0].summary.endswith("2 read anew")
-    assert sorted(places(done)) == [("links", "guide.md", line) for line in (7, 7, 10, 10)] + [("terms", "guide.md", 14)]
+    assert sorted(places(done)) == [("links", "guide.md", line) for line in (7, 7, 10, 10)] + [("terms", "guide.md", 8)]
 
 
 def test_a_classified_page_is_never_quoted(wiki):
