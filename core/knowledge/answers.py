@@ -67,7 +67,7 @@ def _parse(text: str, source: str) -> dict[str, Answer]:
     except documents.FieldError as error:
         line = yamlio.line_of(text, error.location)
         hint = f"The questions are {', '.join(QUESTIONS)}. {HOW_TO_ANSWER}"
-        raise StewardError(f"{source}:{line}: {error.message}", hint) from error
+        raise StewardError(f"{source}:{line}: {error}", hint) from error
     answers = {key: getattr(given, key) for key in QUESTIONS}
     return {key: Answer(each) if isinstance(each, str) else each for key, each in answers.items()}
 

@@ -53,17 +53,17 @@ def task(repo: Repo, text: str, progress: Progress | None = None) -> Briefing:
 
     def gather(index: Index) -> list[Hit]:
         index.read_texts(progress)
-        terms = ranking.query_terms(index, text)
-        return retrieval.hits(index, _needed(index, text, terms), terms, trace)
+        query = ranking.understood(index, text, is_task=True)
+        return retrieval.hits(index, _needed(index, query), query.terms, trace)
 
     entries = consult(repo, gather)
     retrieval.journal(repo, trace, "cli", "task", text, [hit.chunk() for hit in entries])
     return Briefing(trace, hub, entries, [Question(*each) for each in QUESTIONS.items()])
 
 
-def _needed(index: Index, text: str, terms: list[str]) -> list[Page]:
-    named = [page for page, _ in ranking.named(index, text)]
-    found = list(dict.fromkeys([*ranking.best(index, text, terms, _MOST_HITS), *named]))
+def _needed(index: Index, query: ranking.Query) -> list[Page]:
+    named = [page for page, _ in query.named]
+    found = list(dict.fromkeys([*ranking.best(index, query, _MOST_HITS), *named]))
     linked = ranking.linked(index, found)
     # Only entities lead a step further: a term names an entity, whose module and decisions matter too.
     linked += ranking.linked(index, [page for page in linked if page.kind == "entity"][:_MOST_OF_A_KIND])

@@ -77,6 +77,11 @@ class Index:
     def count(self) -> int:
         return self.db.execute("SELECT count(id) FROM pages").fetchone()[0]
 
+    def hidden(self, source: str) -> list[str]:
+        """The names of the pages above the clearance."""
+        query = "SELECT name FROM pages WHERE id IS NULL AND source = ?"
+        return [name for (name,) in self.db.execute(query, (source,))]
+
     def open(self, page: Page) -> Entry | None:
         """The entry as it is on disk now, unless it has just risen above the clearance or gone."""
         found = entry.read(self.shelves[page.source].folder, page.name)

@@ -21,6 +21,7 @@ CREATE TABLE IF NOT EXISTS pages (
     id TEXT, title TEXT, kind TEXT, status TEXT, aliases TEXT, unread INTEGER, UNIQUE (source, name)
 );
 CREATE INDEX IF NOT EXISTS pages_by_id ON pages (id COLLATE NOCASE);
+CREATE INDEX IF NOT EXISTS pages_hidden ON pages (source, name) WHERE id IS NULL;
 CREATE INDEX IF NOT EXISTS pages_unread ON pages (key) WHERE unread;
 CREATE TABLE IF NOT EXISTS names (head TEXT, phrase TEXT, page INTEGER);
 CREATE INDEX IF NOT EXISTS names_by_head ON names (head, phrase, page);

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from . import words
 from .index import Index, Page
@@ -13,6 +14,17 @@ MOST_TERMS = 48
 _COLUMN_WEIGHTS = "6.0, 2.0, 1.0"  # names, headings, body
 _CANDIDATES = 30
 _RETIRED = ("superseded", "deprecated", "archived", "rejected")
+
+
+class Query(NamedTuple):
+    text: str
+    own: list[str]  # its terms
+    others: list[str]  # those of the other names of what it names: 退款 also looks for refund
+    named: list[tuple[Page, str]]
+
+    @property
+    def terms(self) -> list[str]:
+        return [*self.own, *self.others]
 
 
 def named(index: Index, text: str, limit: int = 20) -> list[tuple[Page, str]]:
@@ -28,25 +40,29 @@ def named(index: Index, text: str, limit: int = 20) -> list[tuple[Page, str]]:
     return [(page, phrases[page.key]) for page in index.by_keys(list(phrases))]
 
 
-def query_terms(index: Index, query: str) -> list[str]:
-    """The query's own terms, and those of the other names of what it names: 退款 also looks for refund."""
-    own = words.terms(query[:MOST_CHARACTERS])[:MOST_TERMS]
-    defined = [page for page, _ in named(index, query) if page.aliases][:4]
-    others = [term for page in defined for term in words.terms(f"{page.title}\n{page.aliases}")]
-    return list(dict.fromkeys([*own, *others[:MOST_TERMS]]))
+def understood(index: Index, text: str, *, is_task: bool = False) -> Query:
+    text = text[:MOST_CHARACTERS]
+    own = ((is_task and words.subjects(text)) or words.terms(text))[:MOST_TERMS]
+    pages = named(index, text)
+    names = [f"{page.title}\n{page.aliases}" for page, _ in pages if page.aliases][:4]
+    others = [term for term in words.terms("\n".join(names))[:MOST_TERMS] if term not in own]
+    return Query(text, own, others, pages)
 
 
-def best(index: Index, query: str, terms: list[str], limit: int, kind: str | None = None) -> list[Page]:
+def best(index: Index, query: Query, limit: int, kind: str | None = None) -> list[Page]:
     """By BM25. A page that the query names rises, and one that is no longer in force falls."""
-    phrases = [" ".join(words.pairs(run)) for run in words.runs(query)[:8] if len(run) <= 8]
+    phrases = [f'"{" ".join(words.pairs(run))}"' for run in words.runs(query.text)[:8] if len(run) <= 8]
+    own = [*map(expression, query.own), *phrases]
     wanted = max(_CANDIDATES, limit)
-    scores = _scores(index, [*map(expression, terms), *(f'"{each}"' for each in phrases)], wanted, kind)
-    scores = scores or _scores(index, [f'"{term}"*' for term in terms if len(term) > 2], wanted, kind)
-    top = max(scores.values(), default=1)
-    length = len(" ".join(words.units(query[:MOST_CHARACTERS])))
-    for page, phrase in named(index, query):
-        if kind in (None, page.kind):
-            scores[page.key] = scores.get(page.key, 0) + top * (len(phrase) / length) ** 2
+    scores = _scores(index, [*own, *map(expression, query.others)], wanted, kind)
+    scores = scores or _scores(index, [f'"{term}"*' for term in query.own if len(term) > 2], wanted, kind)
+    phrase_of = {page.key: phrase for page, phrase in query.named if kind in (None, page.kind)}
+    if query.others:  # a page must not gain by the names that it lent to the query
+        scores |= _scores(index, own, wanted, kind, among=list(phrase_of))
+    top, length = max(scores.values(), default=1), len(" ".join(words.units(query.text)))
+    for key, phrase in phrase_of.items():
+        covered = len(phrase) / length
+        scores[key] = scores.get(key, 0) + top * (2 if covered == 1 else covered**2)
     pages = index.by_keys(list(scores))
     weights = {page: scores[page.key] * (0.6 if page.status.lower() in _RETIRED else 1) for page in pages}
     return sorted(pages, key=lambda page: (-weights[page], page.id))[:limit]
@@ -56,11 +72,11 @@ def linked(index: Index, pages: Sequence[Page]) -> list[Page]:
     """The pages that these point at, and that point at these, by `related` or by a link."""
     found: list[Page] = []
     for page in pages:
-        outgoing = """key IN (
+        either_way = """key IN (
             SELECT key FROM links JOIN pages ON id = target COLLATE NOCASE WHERE page = ?1
             UNION SELECT key FROM links JOIN pages ON source = ?2 AND name IN (target, target || '.md') WHERE page = ?1
             UNION SELECT page FROM links WHERE target IN (?3, ?4, ?5)) ORDER BY id"""
-        found += index.pages(outgoing, page.key, page.source, page.id, page.name, page.title)
+        found += index.pages(either_way, page.key, page.source, page.id, page.name, page.title)
     return [page for page in dict.fromkeys(found) if page not in pages]
 
 
@@ -69,10 +85,12 @@ def expression(term: str) -> str:
     return f'"{term}"*' if len(term) == 1 and words.is_unspaced(term) else f'"{term}"'
 
 
-def _scores(index: Index, expressions: list[str], limit: int, kind: str | None) -> dict[int, float]:
+def _scores(
+    index: Index, expressions: list[str], limit: int, kind: str | None, among: list[int] | None = None
+) -> dict[int, float]:
     if not expressions:
         return {}
-    of_kind = "AND (SELECT kind FROM pages WHERE key = texts.rowid) = ?3" if kind else "AND ?3 IS NULL"
-    query = f"""SELECT rowid, -bm25(texts, {_COLUMN_WEIGHTS}) AS score FROM texts
-        WHERE texts MATCH ?1 {of_kind} ORDER BY score DESC LIMIT ?2"""
-    return dict(index.db.execute(query, (" OR ".join(expressions), limit, kind)))
+    query = f"""SELECT rowid, -bm25(texts, {_COLUMN_WEIGHTS}) AS score FROM texts WHERE texts MATCH ?1
+        AND (?2 IS NULL OR (SELECT kind FROM pages WHERE key = texts.rowid) = ?2)
+        AND (?3 = 'null' OR +rowid IN (SELECT value FROM json_each(?3))) ORDER BY score DESC LIMIT ?4"""
+    return dict(index.db.execute(query, (" OR ".join(expressions), kind, json.dumps(among), limit)))

@@ -68,8 +68,8 @@ def search(
 
     def find(index: Index) -> list[Hit]:
         index.read_texts(progress)
-        terms = ranking.query_terms(index, query)
-        return hits(index, ranking.best(index, query, terms, limit, kind), terms, trace)
+        asked = ranking.understood(index, query)
+        return hits(index, ranking.best(index, asked, limit, kind), asked.terms, trace)
 
     found = consult(repo, find)
     journal(repo, trace, via, "search", query, [hit.chunk() for hit in found])

@@ -9,13 +9,6 @@ _MOST_ROUTES = 3
 _MOST_PROMPT_TERMS = 24
 # A word that more titles than this share points at none of them.
 _COMMON = 100
-# Words of any programming task.
-_SHOP_TALK = frozenset(
-    """add app bug build change check code create delete file find fix function go help hello implement index line list
-    look make method need new note now ok one overview project read readme remove rename run see set show start
-    tell test thank time today try two typo update use using want work write yes
-    修改 修复 添加 增加 删除 实现 更新 代码 文件 测试 问题 功能 使用 运行 检查 说明 需要 项目 方法 函数 今天""".split()  # noqa: SIM905
-)
 
 
 def named(repo: Repo, prompt: str) -> list[str]:
@@ -41,8 +34,8 @@ def _alike(index: Index, prompt: str) -> list[Page]:
     """The pages whose title, aliases or keywords share a telling word with the prompt."""
     terms = [
         ranking.expression(term)
-        for term in words.terms(prompt[:2000], or_filler=False)
-        if len(term) > 1 and not term.isdigit() and words.singular(term) not in _SHOP_TALK
+        for term in words.subjects(prompt[:2000])
+        if len(term) > 1 and not term.isdigit()
     ]
     count = f"SELECT count(*) FROM (SELECT 1 FROM titles WHERE titles MATCH ? LIMIT {_COMMON + 1})"
     telling = [

@@ -40,9 +40,9 @@ def render(pages: Iterable[Entry]) -> str:
     return joined(map(route, sorted(pages, key=lambda page: page.name)))
 
 
-def lists(text: str, name: str) -> bool:
-    """Whether a map's text has a route to this page."""
-    return f"path: {_scalar(name)}" in text
+def lists_any(text: str, names: list[str]) -> bool:
+    """Whether a map's text has a route to one of these pages."""
+    return not set(re.findall(r"path: (.*?)\r?\n", text)).isdisjoint(map(_scalar, names))
 
 
 def holds(folder: Path, text: str) -> bool:

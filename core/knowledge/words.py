@@ -22,6 +22,13 @@ _FILLER_RUNS = re.compile(
     "为什么|怎么样|怎么办|怎么|怎样|如何|什么|哪些|哪个|哪里|是否|多少|请问|可以|应该|我们|一下|一个|这个|那个|帮我"
 )
 _PARTICLES = re.compile("[的了吗呢吧啊是]")
+# Words of any programming task.
+_SHOP_TALK = frozenset(
+    """add app bug build change check code create delete file find fix function go help hello implement index line list
+    look make method need new note now ok one overview project read readme remove rename run see set show start
+    tell test thank time today try two typo update use using want work write yes
+    修改 修复 添加 增加 删除 实现 更新 代码 文件 测试 问题 功能 使用 运行 检查 说明 需要 项目 方法 函数 今天""".split()  # noqa: SIM905
+)
 
 
 def indexed(text: str) -> str:
@@ -31,7 +38,7 @@ def indexed(text: str) -> str:
     return _CAMEL.sub(_parts_and_whole, text)
 
 
-def terms(query: str, *, or_filler: bool = True) -> list[str]:
+def terms(query: str) -> list[str]:
     """What to look for: words in lower case and pairs of characters, less the filler if anything else is left."""
     query = unicodedata.normalize("NFKC", query)
     telling = [
@@ -39,7 +46,12 @@ def terms(query: str, *, or_filler: bool = True) -> list[str]:
         for term in _terms(_FILLER_RUNS.sub(" ", query))
         if term not in _FILLER and not _PARTICLES.search(term)
     ]
-    return list(dict.fromkeys(_terms(query) if or_filler and not telling else telling))
+    return list(dict.fromkeys(telling or _terms(query)))
+
+
+def subjects(task: str) -> list[str]:
+    """The terms that say what a task is about, as against what is to be done."""
+    return [term for term in terms(task) if term not in _FILLER and singular(term) not in _SHOP_TALK]
 
 
 def runs(query: str) -> list[str]:

@@ -8,7 +8,7 @@ from ...core import paths
 from ...core.knowledge import entry, levels
 from ...core.knowledge.entry import KNOWLEDGE_FOLDER, WIKI_FOLDER
 from ...core.knowledge.hub import layout
-from ...core.repo import Repo
+from ...core.repo import CONTEXT_FILE, Repo
 from ..scene import Scene
 
 _OWN, _WIKI = f"/{KNOWLEDGE_FOLDER}", f"/{WIKI_FOLDER}"
@@ -44,9 +44,9 @@ def of(scene: Scene, path: str) -> Place | None:
     return None
 
 
-def below(scene: Scene, tree: str, *, hidden_too: bool) -> list[str]:
-    """The knowledge folders that lie below the folder `tree`. Most tools do not go into .git."""
-    found = [tree + _OWN, *_folders(scene.repo, hidden_too)]
+def below(scene: Scene, tree: str, *, enters_git: bool) -> list[str]:
+    """The knowledge folders that lie below the folder `tree`."""
+    found = [tree + _OWN, *_folders(scene.repo, enters_git)]
     if os.path.isdir(f"{tree}/{layout.SIGNALS}"):
         found.append(tree + _WIKI)
     resolved = (paths.resolve(folder, "/") for folder in found if os.path.isdir(folder))
@@ -59,10 +59,10 @@ def clearance(scene: Scene) -> int:
     """A context file that is broken may have said `public`."""
     if scene.context:
         return levels.rank(scene.context.clearance)
-    return levels.PUBLIC if os.path.lexists(f"{scene.root}/.agent-context.yaml") else levels.INTERNAL
+    return levels.PUBLIC if os.path.lexists(scene.repo.root / CONTEXT_FILE) else levels.INTERNAL
 
 
 @functools.lru_cache(maxsize=64)
-def _folders(repo: Repo, hidden_too: bool) -> tuple[str, ...]:
+def _folders(repo: Repo, enters_git: bool) -> tuple[str, ...]:
     own = (repo.root.as_posix() + _OWN, repo.main.as_posix() + _OWN)
-    return (*own, layout.clone(repo).as_posix() + _WIKI) if hidden_too else own
+    return (*own, layout.clone(repo).as_posix() + _WIKI) if enters_git else own

@@ -3,7 +3,6 @@
 Without this, one secret entry would cost every agent its `grep -r` at the root of the repository.
 """
 
-import getopt
 import re
 from typing import NamedTuple
 
@@ -35,7 +34,8 @@ class Search(NamedTuple):
     def could_print(self, path: str, text: str) -> bool:
         """`path` is a Markdown file's, from the folder where the search starts."""
         if self.only:
-            reached = any(_matches(path, glob.rpartition("/")[2]) or "/" in glob for glob in self.only)
+            # Only the last part is compared, since tools differ on where the rest starts.
+            reached = any(_matches(path, glob.rstrip("/").rpartition("/")[2]) for glob in self.only)
         else:
             reached = not self.types or bool(_MARKDOWN_TYPES & set(self.types))
             reached = reached and not any(_matches(path, glob) for glob in self.skipped)
@@ -47,17 +47,22 @@ def behind(scene: Scene, read: Read) -> list[Search] | None:
     """The searches that may have made this read, or None if it is no search or not a plain one."""
     if scene.call.action == "search":
         found = [_of_tool(scene.call.input)]
-    elif read.by in PROGRAMS:
-        words = tuple(read.by.split())
-        found = [
-            _of_run(run)
-            for run in scene.effects.runs
-            if run.program == words[0] and set(words[1:]) <= set(run.args)
-        ]
     else:
-        return None
+        found = [_of_run(run) for run in scene.effects.runs if read.by == name_of(run) in PROGRAMS]
     searches = [search for search in found if search]
     return searches if searches and len(searches) == len(found) else None
+
+
+def name_of(run: Run) -> str:
+    return f"git {git_words(run)[0]}" if run.program == "git" else run.program
+
+
+def git_words(run: Run) -> tuple[str | None, ...]:
+    """From the subcommand on."""
+    words = run.args
+    while words and words[0] and words[0].startswith("-"):
+        words = words[2 if words[0] in ("-C", "-c") else 1 :]
+    return words or ("",)
 
 
 def could_match(pattern: str, folded_text: str, *, fixed: bool = False) -> bool:
@@ -85,13 +90,14 @@ def _of_tool(arguments: object) -> Search | None:
 
 
 def _of_run(run: Run) -> Search | None:
+    import getopt
+
     if None in run.args:
         return None
-    words = [word for word in run.args if word is not None and not word.startswith("--color=")]
+    given = git_words(run)[1:] if run.program == "git" else run.args
+    words = [word for word in given if word is not None and not word.startswith("--color=")]
     try:
-        options, operands = getopt.gnu_getopt(
-            words[run.program == "git" :], *(_RIPGREP if run.program == "rg" else _GREP)
-        )
+        options, operands = getopt.gnu_getopt(words, *(_RIPGREP if run.program == "rg" else _GREP))
     except getopt.GetoptError:
         return None
 
@@ -99,11 +105,16 @@ def _of_run(run: Run) -> Search | None:
         return [value for name, value in options if name in names]
 
     patterns = values("-e", "--regexp") or operands[:1]
-    # With --exclude, grep reads every file that no --include or --exclude names.
-    included = [] if values("--exclude") else values("--include")
-    globs = [*values("-g", "--glob"), *included, *(f"!{each}" for each in values("--exclude"))]
+    globs = [*values("-g", "--glob", "--include"), *(f"!{each}" for each in values("--exclude"))]
     globs += [f"!{each}/" for each in values("--exclude-dir") if "/" not in each.rstrip("/")]
+    if (
+        run.program == "git"
+        and "--" in words
+        and all("*." in each for each in words[words.index("--") + 1 :])
+    ):
+        globs += words[words.index("--") + 1 :]
     fixed = run.program == "fgrep" or bool(values("-F", "--fixed-strings"))
+    # Given both, grep may also read the files that neither names.
     if not patterns or (values("--exclude") and values("--include")):
         return None
     return _with_globs(patterns, globs, values("-t", "--type"))._replace(fixed=fixed)

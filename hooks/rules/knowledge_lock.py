@@ -7,14 +7,12 @@ from ...core import memos, paths
 from ...core.errors import StewardError
 from ...core.knowledge import entry
 from ...core.releases.request import Objection
-from ..knowledge import places
+from ..knowledge import places, searches
 from ..knowledge.places import Place
 from ..scene import Scene
 from .rule import Rule
 
 _SEEN = "entry-seen"
-# What a search prints is too little to count as having read the entry.
-_SEARCHERS = ("grep", "egrep", "fgrep", "rg", "git grep", "wc")
 
 
 class EntryLock(Rule):
@@ -87,9 +85,14 @@ def _written(scene: Scene) -> Iterator[Place]:
 
 
 def _read(scene: Scene) -> Iterator[Place]:
+    """What a search prints is too little to count as having read the entry."""
     if scene.call.action != "search":
         for read in scene.effects.reads:
-            if not read.names_only and read.by not in _SEARCHERS and (place := places.of(scene, read.path)):
+            if (
+                not read.names_only
+                and read.by not in searches.PROGRAMS
+                and (place := places.of(scene, read.path))
+            ):
                 yield place
 
 

@@ -18,7 +18,9 @@ report = Report()
 
 
 async def through_mcp(project):
-    server = StdioServerParameters(command="steward", args=["knowledge", "mcp"], cwd=project.root, env=dict(os.environ))
+    server = StdioServerParameters(
+        command="steward", args=["knowledge", "mcp"], cwd=project.root, env=dict(os.environ)
+    )
     async with Client(server) as client:
 
         async def search(query):
@@ -28,7 +30,9 @@ async def through_mcp(project):
 
         def ripgrep(query):
             # Its fastest form: one fixed string, and only the names of the files.
-            return seconds(lambda: subprocess.run(["rg", "-lF", query, FOLDER], cwd=project.root, capture_output=True))
+            return seconds(
+                lambda: subprocess.run(["rg", "-lF", query, FOLDER], cwd=project.root, capture_output=True)
+            )
 
         await search("warm")
         ours, theirs, missed = [], [], []
@@ -49,7 +53,9 @@ async def through_mcp(project):
         for number in range(20):
             project.write({f"{FOLDER}/area-1/1.md": f"# Changed\n\nwalrus{number}x\n"})
             fresh.append(await search(f"walrus{number}x"))
-        report.at_least("Changed pages found by the very next search, of 20", sum(bool(ids) for _, ids in fresh), 20)
+        report.at_least(
+            "Changed pages found by the very next search, of 20", sum(bool(ids) for _, ids in fresh), 20
+        )
         report.at_most("That search, median", statistics.median(taken for taken, _ in fresh) * 1000, 50, "ms")
 
 
@@ -72,7 +78,11 @@ with scratch() as folder:
     report.figure(f"{len(pages):,} entries", sum(len(text.encode()) for text in pages.values()) / 1e6, "MB")
     for each in (project, bare):
         each.guard(".")
-    report.figure("First session start, which reads all front matter", seconds(lambda: project.event("SessionStart")), "s")
+    report.figure(
+        "First session start, which reads all front matter",
+        seconds(lambda: project.event("SessionStart")),
+        "s",
+    )
     for label in ("First command-line search, which indexes every text", "A later one"):
         report.figure(label, seconds(lambda: project.steward("knowledge", "search", "refund")), "s")
     asyncio.run(through_mcp(project))

@@ -13,7 +13,8 @@ KINDS = ("entity", "module", "decision", "rule", "note")
 
 def labelled():
     pages = {
-        f"labelled/{name}.md": _page(name, title, kind, text) for name, (kind, title, text) in LABELLED["entries"].items()
+        f"labelled/{name}.md": _page(name, title, kind, text)
+        for name, (kind, title, text) in LABELLED["entries"].items()
     }
     for number, (cn, en, definition) in enumerate(LABELLED["glossary"]):
         pages[f"glossary/{number}.md"] = _page(f"term-{number}", en, "term", definition, f"aliases: [{cn}]\n")
@@ -30,7 +31,10 @@ def filler(count):
     english |= {"".join(chance.choices(syllables, k=3)) for _ in range(12_000)}
     chinese |= {"".join(chr(chance.randrange(0x4E00, 0x5A00)) for _ in range(2)) for _ in range(12_000)}
     languages = []
-    for words, common, space, stop in ((english, "the of a to and is in for", " ", ". "), (chinese, "的 了 和 是", "", "。")):
+    for words, common, space, stop in (
+        (english, "the of a to and is in for", " ", ". "),
+        (chinese, "的 了 和 是", "", "。"),
+    ):
         vocabulary = [*common.split(), *chance.sample(sorted(words), len(words))]
         weights = list(itertools.accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
         languages.append((vocabulary, weights, space, stop))
@@ -41,7 +45,9 @@ def filler(count):
         body = "\n\n".join("".join(lines[start : start + 4]) for start in range(0, 16, 4))
         title = space.join(chance.sample(vocabulary, 3))
         more = "classification: secret\n" if number % 50 == 0 else ""
-        pages[f"area-{number % 40}/{number}.md"] = _page(f"page-{number}", title, chance.choice(KINDS), body, more)
+        pages[f"area-{number % 40}/{number}.md"] = _page(
+            f"page-{number}", title, chance.choice(KINDS), body, more
+        )
     return pages
 
 

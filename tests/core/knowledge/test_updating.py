@@ -38,7 +38,8 @@ def test_the_commands(shop):
         "knowledge", "update", "window", "--expected-revision", old, stdin=text(30), code=2
     )
     assert commit in refused.stderr
-    assert (current := blob_hash(shop, PATH)) in refused.stderr
+    current = blob_hash(shop, PATH)
+    assert current in refused.stderr
     assert shop.read(PATH) == text(20)
     written = shop.json("knowledge", "update", "window", "--expected-revision", current, stdin=text(30))
     assert (shop.read(PATH), written["revision"]) == (text(30), blob_hash(shop, PATH))

@@ -62,7 +62,14 @@ def test_searches_that_cannot_show_a_hidden_entry_pass(shop):
             "git grep -n subtotal",
         ),
         *("grep -r --include='*.py' desk .", "rg desk -g '!docs'", "grep -r --exclude-dir=plans desk ."),
-        *(f"ls -R {FOLDER}", f"cat {WINDOW}", "cp -r src /tmp/copy"),
+        *(
+            f"ls -R {FOLDER}",
+            f"cat {WINDOW}",
+            "cp -r src /tmp/copy",
+            "git grep desk -- src",
+            "git grep desk -- '*.py'",
+            "git log -3",
+        ),
     ]
     assert [command for command in commands if shop.bash(command).decision != "pass"] == []
     assert shop.tool("Grep", {"pattern": "desk", "glob": "**/*.py"}).decision == "pass"
