@@ -30,6 +30,7 @@ CREATE TABLE IF NOT EXISTS links (page INTEGER, target TEXT, PRIMARY KEY (page, 
 CREATE INDEX IF NOT EXISTS links_by_target ON links (target);
 CREATE VIRTUAL TABLE IF NOT EXISTS titles USING fts5(names, tokenize='porter unicode61');
 CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5(names, headings, body, tokenize='porter unicode61');
+INSERT INTO texts (texts, rank) VALUES ('hashsize', 8000000), ('automerge', 8);
 """
 
 
@@ -62,7 +63,7 @@ def discard(path: Path) -> None:
 
 def _prepared(location: str) -> sqlite3.Connection:
     db = sqlite3.connect(location, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-    db.execute("PRAGMA synchronous = NORMAL")
+    db.execute("PRAGMA synchronous = OFF")
     if not db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'texts'").fetchone():
         db.execute("PRAGMA journal_mode = WAL")
         db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA} COMMIT")

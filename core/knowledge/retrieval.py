@@ -126,10 +126,18 @@ def journal(
     repo: Repo, trace: str, via: Via, action: str, query: str, chunks: list[dict[str, object]], **who: str
 ) -> None:
     who = who or {"agent": shelves.agent(repo), "clearance": levels.LEVELS[shelves.clearance(repo)]}
-    asked = {"via": via, "action": action, "query": query.encode(errors="replace").decode()}
-    record(
-        repo, "retrieval", trace_id=trace, **asked, hits=len(chunks), chunks=chunks, worktree=repo.root, **who
-    )
+    asked = {
+        "worktree": repo.root,
+        "via": via,
+        "action": action,
+        "query": query.encode(errors="replace").decode(),
+    }
+    try:
+        record(repo, "retrieval", trace_id=trace, **asked, hits=len(chunks), chunks=chunks, **who)
+    except StewardError:
+        # A host's own sandbox can shut out both the journal and the engine. The hooks have the command.
+        if os.access(repo.state, os.W_OK):
+            raise
 
 
 def mend_maps(repo: Repo, *, tracked_too: bool = False) -> None:
