@@ -56,7 +56,7 @@ def selector(use: Use, pathspecs: list[str]) -> Callable[[str], bool]:
     return selected
 
 
-def _replay(use: Use) -> tuple[dict[str, str], list[str]]:
+def replayed(use: Use) -> tuple[dict[str, str], list[str]]:
     """Each file's status by now, and the files that the command itself has committed."""
     root = root_of(use)
     status = git_facts.uncommitted(root, use.shell.budget) if os.path.isdir(root) else {}
@@ -70,12 +70,12 @@ def _replay(use: Use) -> tuple[dict[str, str], list[str]]:
 
 def uncommitted(use: Use, pathspecs: list[str]) -> dict[str, str]:
     selected = selector(use, pathspecs)
-    return {path: letters for path, letters in _replay(use)[0].items() if letters != "  " and selected(path)}
+    return {path: letters for path, letters in replayed(use)[0].items() if letters != "  " and selected(path)}
 
 
 def just_committed(use: Use) -> list[str] | None:
     """None unless the command has made a commit, which git cannot be asked about."""
-    return _replay(use)[1] if any(by == "git commit" for by, _ in use.shell.git_history) else None
+    return replayed(use)[1] if any(by == "git commit" for by, _ in use.shell.git_history) else None
 
 
 def remember(use: Use, pathspecs: list[str], transition: Transition) -> None:

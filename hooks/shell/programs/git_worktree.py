@@ -7,7 +7,7 @@ from ..patterns import has_magic
 from ..syntax.escapes import unescape
 from ..values import UNKNOWN, split_lines
 from . import patches
-from .git_index import UNTRACKED, ask, just_committed, remember, root_of, uncommitted, unstaged
+from .git_index import UNTRACKED, ask, just_committed, remember, replayed, root_of, uncommitted, unstaged
 from .model import Use
 
 
@@ -153,14 +153,14 @@ def clean(use: Use) -> None:
     flags = [flag for flag in ("-d", "-x", "-X") if use.has(flag)]
     flags += [f"--exclude={pattern}" for pattern in use.values("-e", "--exclude")]
     lines = split_lines(ask(use, "clean", "--dry-run", *flags, "--", *use.operands) or "")
-    added = (
-        {path for path, letters in uncommitted(use, []).items() if letters != UNTRACKED}
-        if use.shell.git_history
-        else ()
-    )
+    status = replayed(use)[0] if use.shell.git_history else {}
     for name in (line.removeprefix("Would remove ") for line in lines if line.startswith("Would remove ")):
         path = (unescape(name[1:-1]) if name.startswith('"') else name).rstrip("/")
-        if use.shell.resolve(path, follow=False) not in added:
+        # What the command has added or stashed by now is no longer git clean's to remove.
+        folder = use.shell.resolve(path, follow=False) + "/"
+        use.shell.budget.spend(len(status) // 10)
+        below = [letters for file, letters in status.items() if f"{file}/".startswith(folder)]
+        if not below or UNTRACKED in below:
             use.shell.remove(path, use.name, tree=True, if_there=True)
 
 

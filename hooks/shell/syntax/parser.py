@@ -47,6 +47,7 @@ _KEYWORD = re.compile(
 _CLOSERS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}", ")", ";;", ";&", ";;&"})
 _OPERATOR = re.compile(rf"{_BLANKS}{_COMMENT}(&&|\|[|&]?|;;&?|;&?|&|)")
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(?:\+?=|(?=\[[^\n=]{0,200}\]\+?=))")
+_OPEN_SUBSCRIPT = re.compile(r"[A-Za-z_]\w*+\[[^\]]{0,200}\Z")
 _ARRAY_KEY = re.compile(r"\[[^\n=]{0,200}\]\+?=")
 _TEST_OPERATOR = re.compile(r"&&|\|\||=~(?=[ \t])|[()]|[<>](?!\()|\]\](?=[ \t\n|&;()<>]|\Z)")
 _IN = re.compile(r"in(?=[ \t\n;]|\\\n|\Z)")
@@ -219,6 +220,8 @@ class Parser(WordReader):
                 self.pos = name.end(1)
                 (words if words else node.assignments).append(self._assignment(name[1]))
                 continue
+            if kind == _IS_COMPLEX and not words and _OPEN_SUBSCRIPT.match(text, match.start(kind)):
+                self.fail("a closing ] is missing")
             self.pos = match.end()
             words.append(self.word() if kind == _IS_COMPLEX else match[kind])
             if assignable:

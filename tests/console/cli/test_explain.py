@@ -12,7 +12,7 @@ def test_shows_effects_and_the_verdict_but_runs_and_records_nothing(project):
     assert "read\tsrc/a\tcat" in shown
     assert "Verdict: deny\n  write-set: docs/b is outside" in shown
     assert not (project.root / "docs/b").exists()
-    assert project.journal() == []
+    assert project.journal("decision") == project.journal("request") == []
 
 
 def test_takes_one_string_several_words_or_standard_input(project):

@@ -70,10 +70,9 @@ def test_pushes_checks_and_pull_requests(shop):
 
 
 def test_wholesale_loss_is_stopped_only_when_there_is_work_to_lose(shop):
-    commands = [*WHOLESALE, f"rm -rf {shop.root}"]
-    assert stopped(shop, commands) == []
+    assert stopped(shop, WHOLESALE) == []
     shop.write({"src/a": "changed\n", "src/new": "new\n"})
-    assert stopped(shop, commands) == commands
+    assert stopped(shop, WHOLESALE) == WHOLESALE
     assert "src/a" in objections(shop, "git reset --hard", "destructive")[0].reason
 
 
@@ -111,8 +110,10 @@ def test_stashes_and_the_git_folder(shop, tmp_path):
     assert stopped(shop, ["git stash clear", "rm -rf .git"]) == ["rm -rf .git"]
     shop.git("clone", "-q", "--bare", ".", str(tmp_path / "origin.git"))
     shop.git("remote", "add", "-f", "origin", str(tmp_path / "origin.git"))
-    assert stopped(shop, ["rm -rf .git"]) == []
+    everything = [f"rm -rf {shop.root}"]
+    assert stopped(shop, ["rm -rf .git", *everything]) == []
     shop.write({"src/a": "changed\n"})
+    assert stopped(shop, everything) == everything
     shop.git("stash")
     assert stopped(shop, ["git stash clear", "git stash drop", "rm -rf .git"]) == [
         "git stash clear",
