@@ -181,7 +181,7 @@ def _backward(file: BinaryIO, stop: int) -> Iterator[tuple[int, bytes]]:
 def _needle(word: str) -> bytes:
     """Bytes fold only ASCII, so this is the longest stretch with no other letter that has a capital."""
     marked = "".join(each if each.isascii() or each.upper() == each else "\n" for each in word)
-    return _stored(max(re.split("[\n\u0307]", marked), key=len))
+    return _stored(max(re.split("\n|i?\u0307", marked), key=len))
 
 
 def _stored(text: str) -> bytes:

@@ -1,7 +1,7 @@
 """Source and diffs, drawn a line at a time, so that a huge one costs only what is looked at."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -12,7 +12,7 @@ from ..text import visible
 
 Pieces = list[tuple[str, str]]
 
-# Lexers can take quadratic time on odd input, and they run on the UI thread.
+# Lexers can take quadratic time on odd input.
 HIGHLIGHT_LIMIT = 20_000
 _TOKEN_STYLES = {
     "Token.Comment": "muted",
@@ -36,6 +36,10 @@ class Code:
     first_line: int = 0
     marked: frozenset[int] = frozenset()
 
+    def __post_init__(self) -> None:
+        # Here, because details are made in a thread and drawn on the UI's.
+        self._tokens = _tokens(self.source.removesuffix("\n"), self.language)
+
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
         digits = len(str(self.first_line + self.source.count("\n")))
         for number, pieces in enumerate(self._lines(), self.first_line):
@@ -45,27 +49,13 @@ class Code:
 
     def _lines(self) -> Iterator[Pieces]:
         line: Pieces = []
-        for style, words in self._tokens(self.source.removesuffix("\n")):
+        for style, words in self._tokens:
             for index, piece in enumerate(words.split("\n")):
                 if index:
                     yield line
                     line = []
                 line.append((piece, style))
         yield line
-
-    def _tokens(self, source: str) -> Iterable[tuple[str, str]]:
-        if self.language == "text" or len(source) > HIGHLIGHT_LIMIT:
-            return [("", source)]
-        from pygments.lexers import find_lexer_class_by_name
-        from pygments.util import ClassNotFound
-
-        try:
-            lexer = find_lexer_class_by_name(self.language)()
-        except ClassNotFound:
-            return [("", source)]
-        tokens = [(_style_of(str(kind)), words) for _, kind, words in lexer.get_tokens_unprocessed(source)]
-        # A steward judges what is shown, so a lexer that drops a character is not used.
-        return tokens if "".join(words for _, words in tokens) == source else [("", source)]
 
 
 @dataclass
@@ -101,8 +91,27 @@ class Diff:
                     new, new_left = new + 1, new_left - 1
 
 
+def _tokens(source: str, language: str) -> list[tuple[str, str]]:
+    if language == "text" or len(source) > HIGHLIGHT_LIMIT:
+        return [("", source)]
+    from pygments.lexers import find_lexer_class_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        lexer = find_lexer_class_by_name(language)()
+    except ClassNotFound:
+        return [("", source)]
+    tokens = [(_style_of(str(kind)), words) for _, kind, words in lexer.get_tokens_unprocessed(source)]
+    # A steward judges what is shown, so a lexer that drops a character is not used.
+    return tokens if "".join(words for _, words in tokens) == source else [("", source)]
+
+
 def _style_of(token: str) -> str:
     return next((style for prefix, style in _TOKEN_STYLES.items() if token.startswith(prefix)), "")
+
+
+def _in_portions(pieces: Pieces, most: int = 4096) -> Iterator[tuple[str, str]]:
+    return ((words[at : at + most], role) for words, role in pieces for at in range(0, len(words), most))
 
 
 def _folded(console: Console, width: int, gutter: str, pieces: Pieces, background: str) -> Iterator[Segment]:
@@ -110,7 +119,7 @@ def _folded(console: Console, width: int, gutter: str, pieces: Pieces, backgroun
     room = left = max(2, width - len(gutter))
     fill, muted = console.get_style(background), console.get_style(f"muted {background}")
     yield Segment(gutter, muted)
-    for words, role in pieces:
+    for words, role in _in_portions(pieces):
         shown, at = visible(words, lines=True).replace("\t", "    "), 0
         while at < len(shown):
             chunk = shown[at : at + left]

@@ -13,6 +13,8 @@ from ..text import visible
 from .code import Code, Diff
 from .painter import Span
 
+# Markdown is parsed whole. Above this it is shown as its source, a line at a time.
+PROSE_LIMIT = 100_000
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -63,6 +65,8 @@ def code(source: str, language: str = "text", *, first_line: int = 0, marked: It
 
 
 def markdown(source: str) -> RenderableType:
+    if len(source) > PROSE_LIMIT:
+        return code(source)
     from .prose import Prose
 
     return Prose(visible(source, lines=True), hyperlinks=False)
