@@ -208,7 +208,9 @@ def _relay(repo: Repo, run: Run) -> None:
 
 def _facts(run: Run) -> dict[str, Any]:
     key = keys.of(run.key)
-    facts = {name: run.scope[name] for name in ("branch", "agent") if isinstance(run.scope.get(name), str)}
+    facts = {
+        name: run.scope[name] for name in ("branch", "base", "agent") if isinstance(run.scope.get(name), str)
+    }
     if isinstance(run.data.get("ci"), str):
         facts["ci"] = run.data["ci"]
     return {"run": run.key, "subject": run.key, "producer": key.producer, "decision": run.decision, **facts}

@@ -83,7 +83,9 @@ def survey(repo: Repo, trigger: Trigger = "manual") -> tuple[Run, bool]:
         if last and items == list(before.values()):
             archive.touch(repo, last, as_of)
             return last, False
-        digest = bodies.keep(repo, msgspec.json.encode(_Snapshot(bodies.FORMAT_VERSION, items)))
+        digest = bodies.keep(
+            repo, msgspec.json.format(msgspec.json.encode(_Snapshot(bodies.FORMAT_VERSION, items)))
+        )
         summary = f"{len(items)} open."
         entry = ledger.observe(
             "queue_snapshot", "open pull requests", summary, source=forge.source, output_sha256=digest
@@ -105,7 +107,9 @@ def survey(repo: Repo, trigger: Trigger = "manual") -> tuple[Run, bool]:
 
 
 def summary(run: Run) -> str:
-    """A queue run's counts in one line."""
+    """A queue run's counts in one line. Nothing for any other run."""
+    if keys.of(run.key).producer != PRODUCER or "compared_with" not in run.data:
+        return ""
     counts = {name: run.data[name] for name in ("open", "unchanged")} | {
         name: len(run.data[name]) for name in ("new", "resolved")
     }

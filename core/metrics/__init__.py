@@ -1,0 +1,1 @@
+"""The figures that show whether the guards work and the agents improve."""
