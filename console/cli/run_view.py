@@ -46,7 +46,7 @@ def show(
 def _finding(finding: Finding) -> None:
     place = f"{finding.place}: " if finding.place else ""
     cited = ", ".join(each for each in finding.evidence if each != f"file:{finding.place}")
-    tags = " ".join(filter(None, (finding.check, finding.basis != "observed" and finding.basis, cited)))
+    tags = " ".join(filter(None, (finding.check, finding.basis.removeprefix("observed"), cited)))
     line = f"{finding.severity:<10} {place}{finding.message}{f'  [{tags}]' if tags else ''}"
     output.say(line, style=_SEVERITIES[finding.severity])
     for more in filter(None, (finding.hint, finding.note)):

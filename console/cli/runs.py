@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
@@ -101,20 +101,18 @@ def record(file: str, publish: bool, as_json: bool) -> None:
 @_trigger
 @_markdown
 @output.common
-def review(number: int | None, base: str | None, as_markdown: bool, as_json: bool, **asked: bool) -> None:
+def review(number: int | None, base: str | None, as_markdown: bool, as_json: bool, **asked: Any) -> None:
     """Review pull request NUMBER, or the local branch. Exits 1 unless it passes."""
     from ...core.runs import review as reviewing
 
-    repo, options = output.current_repo(), reviewing.Options(**asked)  # pyright: ignore[reportArgumentType]
-    if number is None and options.publish:
-        raise UsageError("A local review has nowhere to be published.", "Give a pull request's number.")
+    repo, options = output.current_repo(), reviewing.Options(**asked)
     if number and base:
         raise UsageError("A pull request names its own base.", "Leave out --base.")
     with output.progress("Reviewing"):
         run = (
             reviewing.pull_request(repo, number, options)
             if number
-            else reviewing.local(repo, base, options.trigger)
+            else reviewing.local(repo, base, options)
         )
     _print(repo, run, as_json, as_markdown)
     sys.exit(0 if run.passed else 1)

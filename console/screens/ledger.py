@@ -98,7 +98,7 @@ class LedgerTab(ListTab[archive.Row]):
         repo = self.selected.repo
 
         def release(request: Request) -> None:
-            self.act(lambda: answers.approve(repo, request.id), "Released and posted.", busy="Posting")
+            self.act(lambda: answers.approve(repo, request.id), "Released.", busy="Posting")
 
         self._with_request(
             lambda request: self.confirm(

@@ -43,7 +43,7 @@ def _incomplete(run: Run, pull: Pull | None) -> list[str]:
     ):
         reasons.append("something that it depends on is unknown")
     if pull is None:
-        reasons.append("whether the pull request is open is unknown")
+        reasons.append("it is not known to have an open pull request")
     elif pull.state != "open":
         reasons.append(f"the pull request is {pull.state}")
     elif commit and not keys.same_commit(commit, pull.head):

@@ -3,8 +3,8 @@
 import contextlib
 from contextlib import AbstractContextManager
 
-from .. import clock, locks, store
-from ..errors import StewardError, UsageError
+from .. import clock, files, locks, store
+from ..errors import StewardError
 from ..masking import mask
 from ..releases import inbox
 from ..releases.request import Request
@@ -17,6 +17,7 @@ from .model import Evidence, Publication, Run
 
 # GitHub takes 65,536 characters.
 COMMENT_LIMIT = 60_000
+_NOWHERE = "It has no pull request on a forge, so releasing it saves the comment as a file."
 
 
 def publish(repo: Repo, key: str) -> Run:
@@ -25,8 +26,12 @@ def publish(repo: Repo, key: str) -> Run:
     number = _number(repo, key)
     with _lock(repo, key):
         run = archive.get(repo, key)
-        if not run.publication or run.publication.status in ("blocked", "superseded"):
+        if run.publication_status in ("published", "rejected"):
+            return run
+        if number:
             _attempt(repo, run, number)
+        else:
+            block(repo, run, [*conditions.failures(run, draft_of(run), None, False), _NOWHERE])
     return archive.get(repo, key)
 
 
@@ -62,7 +67,7 @@ def block(repo: Repo, run: Run, failed: list[str]) -> Request:
         request = inbox.find_pending(repo, "run", run.key) or Request(
             kind="run",
             key=run.key,
-            subject=f"{key.producer} comment on {key.project} pull request {key.subject}",
+            subject=f"{key.producer} comment on {key.project} {'#' * key.subject.isdecimal()}{key.subject}",
             rule="publishing",
             worktree=str(repo.root),
             detail=draft_of(run),
@@ -121,17 +126,23 @@ def supersede(repo: Repo, run: Run) -> None:
 
 def on_approve(repo: Repo, request: Request) -> None:
     """Release a blocked run: post the draft that the steward saw, once, and enter who decided so."""
-    with _lock(repo, request.key), discovery.connect(repo) as forge:
+    with _lock(repo, request.key):
         run = bodies.read(repo, request.key)
-        if run.publication_status == "published":
-            return
-        pull = forge.pull(_number(repo, run.key))
-        posted = _posted(forge, pull, run) or _post(forge, pull, run, request.detail)
-        verb = "Edited and released" if request.data.get("edited") else "Released"
-        outcome = Publication(
-            "published", request.data["failed_conditions"], request.id, posted.url, clock.now()
-        )
-        _settle(repo, run.key, outcome, _policy(run, request, verb))
+        if run.publication_status != "published":
+            url = _deliver(repo, run, request)
+            outcome = Publication("published", request.data["failed_conditions"], request.id, url, clock.now())
+            verb = "Edited and released" if request.data.get("edited") else "Released"
+            _settle(repo, run.key, outcome, _policy(run, request, verb))
+
+
+def _deliver(repo: Repo, run: Run, request: Request) -> str:
+    if number := _number(repo, run.key):
+        with discovery.connect(repo) as forge:
+            pull = forge.pull(number)
+            return (_posted(forge, pull, run) or _post(forge, pull, run, request.detail)).url
+    path = repo.state / "runs" / "released" / f"{request.id}.md"
+    files.write_atomic(path, request.detail)
+    return str(path)
 
 
 def on_reject(repo: Repo, request: Request) -> None:
@@ -178,11 +189,15 @@ def _settle(repo: Repo, key: str, publication: Publication, *evidence: Evidence)
     archive.amend(repo, run)
 
 
-def _number(repo: Repo, key: str) -> int:
+def _number(repo: Repo, key: str) -> int | None:
+    """The pull request that a run is about, if this repository has a forge to find it on."""
     parts = keys.of(key)
-    if not parts.subject.isdecimal():
-        raise UsageError(f"The run {key} is not about a pull request, so it has nowhere to be published.")
-    path = discovery.remote_of(repo).path
+    try:
+        path = discovery.remote_of(repo).path
+    except discovery.NoForge:
+        return None
+    if not parts.subject.isdecimal() or bodies.read(repo, key).scope.get("branch") == parts.subject:
+        return None
     if not f"/{path}".lower().endswith(f"/{parts.project}".lower()):
         raise StewardError(
             f"The run is about {parts.project}, and this repository is {path}.", "Publish it there."

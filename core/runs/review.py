@@ -39,7 +39,10 @@ class Options(Struct, frozen=True):
     recheck: bool = False
 
 
-def local(repo: Repo, base: str | None = None, trigger: Trigger = "manual") -> Run:
+_DEFAULTS = Options()
+
+
+def local(repo: Repo, base: str | None = None, options: Options = _DEFAULTS) -> Run:
     """Review the branch that is checked out, uncommitted work included. Its tests are the user's own, and run."""
     here = tree.of_worktree(repo, base)
     ledger = Ledger(here.scope)
@@ -52,7 +55,12 @@ def local(repo: Repo, base: str | None = None, trigger: Trigger = "manual") -> R
         ledger.observe("ci", "builds", why, status="not_run", source="forge", required=False)
     here.approvals = here.approvals or []
     checks.apply(here, CHECKS, ledger)
-    return checks.conclude(here, PRODUCER, ledger, trigger=trigger, inputs=[found and found.state])
+    inputs = [found and found.state, options.recheck and clock.now()]
+    run = checks.conclude(here, PRODUCER, ledger, trigger=options.trigger, inputs=inputs)
+    if not options.publish:
+        return run
+    publishing.supersede(repo, run)
+    return publishing.publish(repo, run.key)
 
 
 def pull_request(repo: Repo, number: int, options: Options) -> Run:

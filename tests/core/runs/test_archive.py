@@ -1,0 +1,51 @@
+import os
+
+import pytest
+
+from steward.core import clock
+from steward.core.errors import StewardError
+from steward.core.runs import archive, checks, relayed, tree
+from support.runs import outside_run, record
+
+HOURLY = {"reason": "waiting", "after_minutes": 60}
+
+
+def test_a_key_keeps_its_first_run(project):
+    record(project, outside_run())
+    assert record(project, outside_run(decision="other")).decision == "pass"
+    assert len(project.journal("run")) == 1
+
+
+def test_a_new_head_makes_older_evidence_stale_in_whichever_order_they_come(project):
+    newer = record(project, outside_run("b" * 40, as_of=clock.from_user("1h")))
+    older = record(project, outside_run("a" * 40, as_of=clock.from_user("2h")))
+    other = record(project, outside_run("c" * 40, number=7))
+    statuses = [archive.get(project.repo, run.key).evidence[0].status for run in (older, newer, other)]
+    assert statuses == ["stale", "complete", "complete"]
+
+
+def test_due_runs_are_past_their_time_and_not_followed_by_another(project):
+    record(project, outside_run("a" * 40, 1, clock.from_user("3h"), next_run=HOURLY))
+    record(project, outside_run("b" * 40, 1, clock.from_user("5m"), next_run=HOURLY))
+    record(project, outside_run("c" * 40, 2, clock.from_user("3h")))
+    overdue = record(project, outside_run("d" * 40, 3, clock.from_user("61m"), next_run=HOURLY))
+    assert [row.key for row in archive.due(project.repo)] == [overdue.key]
+
+
+def test_a_run_is_found_by_any_part_that_only_it_has(project):
+    record(project, outside_run("a" * 40, 1))
+    wanted = record(project, outside_run("b" * 40, 2))
+    assert archive.get(project.repo, "bbbb").key == wanted.key
+    with pytest.raises(StewardError, match="Several"):
+        archive.get(project.repo, "acme")
+
+
+def test_a_run_made_where_the_state_is_read_only_is_stored_later(project, monkeypatch):
+    project.repo.ensure_state()
+    with monkeypatch.context() as mounted:
+        mounted.setattr(os, "access", lambda *_: False)
+        run = checks.execute(tree.of_worktree(project.repo), "job", {"a": lambda _, ledger: ledger.unknown("x")})
+    assert archive.rows(project.repo) == []
+    relayed.adopt(project.repo)
+    relayed.adopt(project.repo)
+    assert [(row.key, row.decision) for row in archive.rows(project.repo)] == [(run.key, "incomplete")]

@@ -1,0 +1,86 @@
+"""A real Gitea on loopback, with SQLite."""
+
+import getpass
+import os
+import socket
+import subprocess
+
+import httpx
+
+from support.project import wait_for
+
+SETTINGS = """\
+RUN_USER = {user}
+WORK_PATH = {folder}
+I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = http://127.0.0.1:{port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+PATH = {folder}/gitea.db
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 20000
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2_v1
+[oauth2]
+ENABLED = false
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[actions]
+ENABLED = false
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Error
+"""
+
+
+class Gitea:
+    """It has the users `acme`, who owns the repositories, and `reviewer`."""
+
+    def __init__(self, folder):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{port}"
+        (folder / "app.ini").write_text(SETTINGS.format(user=getpass.getuser(), folder=folder, port=port))
+        self._command = ["gitea", "--config", str(folder / "app.ini"), "--work-path", str(folder)]
+        self._env = {"PATH": os.environ["PATH"], "HOME": str(folder), "USER": getpass.getuser()}
+        self._run("migrate")
+        self.tokens = {name: self._add_user(name) for name in ("acme", "reviewer")}
+        with open(folder / "web.log", "wb") as log:
+            self._process = subprocess.Popen([*self._command, "web"], env=self._env, stdout=log, stderr=log)
+        self._client = httpx.Client(base_url=f"{self.url}/api/v1", timeout=60)
+        wait_for(self._is_up, 90)
+
+    def call(self, method, path, user="acme", **fields):
+        headers = {"Authorization": f"token {self.tokens[user]}"}
+        response = self._client.request(method, path, json=fields or None, headers=headers)
+        assert response.is_success, response.text
+        return response.json() if response.content else None
+
+    def stop(self):
+        self._client.close()
+        self._process.kill()
+        self._process.wait()
+
+    def _run(self, *arguments):
+        done = subprocess.run([*self._command, *arguments], env=self._env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def _add_user(self, name):
+        account = ("--username", name, "--password", "a-test-password", "--email", f"{name}@example.com")
+        return self._run("admin", "user", "create", *account, "--must-change-password=false", "--access-token").split()[-1]
+
+    def _is_up(self):
+        assert self._process.poll() is None, "gitea has stopped"
+        try:
+            return self._client.get("/version").is_success
+        except httpx.TransportError:
+            return False
