@@ -37,14 +37,21 @@ def fetch(repo: Repo, forge: Forge, pull: Pull) -> str:
         *(f"+{forge.head_ref.format(pull.number)}:{head}", f"+refs/heads/{pull.base_branch}:{base}"),
     ]
     try:
-        if git.call(repo.root, *arguments, timeout=FETCH_SECONDS).returncode:
-            git.run(repo.root, *arguments, timeout=FETCH_SECONDS, env=_signed_in(forge))
+        _online(repo, forge, *arguments)
         fetched, tip = git.run(repo.root, "rev-parse", head, base).split()
     finally:
         git.call(repo.root, "update-ref", "--stdin", stdin=f"delete {head}\ndelete {base}\n".encode())
+    if git.ask(repo.root, "config", "--get-regexp", r"^remote\..*\.promisor$"):
+        _fill_partial_clone(repo, forge, fetched, tip)
     if fetched != pull.head:
         raise HeadMoved(f"git fetched {fetched[:7]} where the forge named {pull.head[:7]}.", "Try again.")
     return tip
+
+
+def _online(repo: Repo, forge: Forge, *arguments: str) -> None:
+    """Run git with the clone's own credentials and, if those do not do, with the token."""
+    if git.call(repo.root, *arguments, timeout=FETCH_SECONDS).returncode:
+        git.run(repo.root, *arguments, timeout=FETCH_SECONDS, env=_signed_in(forge))
 
 
 def _signed_in(forge: Forge) -> dict[str, str]:
@@ -73,8 +80,6 @@ def tree_of(repo: Repo, project: str, pull: Pull, base: str, *, may_run: bool) -
         algorithm = "sha1" if len(base) == 40 else "sha256"
         git.run(folder, "init", "--quiet", "--template=", f"--object-format={algorithm}", str(root))
         (git_dir / "objects/info/alternates").write_bytes(os.fsencode(repo.common_dir / "objects") + b"\n")
-        if git.ask(repo.root, "config", "--get-regexp", r"^remote\..*\.promisor$"):
-            _fill_partial_clone(repo, pull.head, base)
         base_ref = f"origin/{pull.base_branch}"
         git.run(root, "update-ref", f"refs/remotes/{base_ref}", base)
         # A link could lead a check to this machine's files. Code that is trusted to run keeps its links.
@@ -94,8 +99,8 @@ def tree_of(repo: Repo, project: str, pull: Pull, base: str, *, may_run: bool) -
         )
 
 
-def _fill_partial_clone(repo: Repo, head: str, base: str) -> None:
+def _fill_partial_clone(repo: Repo, forge: Forge, head: str, base: str) -> None:
     """A diff makes git fetch, in one batch, the files that such a clone has left on the server."""
     nothing = git.run(repo.root, "hash-object", "-t", "tree", "--stdin")
     for pair in ((nothing, head), (head, base), (f"{base}...{head}",)):
-        git.run(repo.root, "diff", "--shortstat", *pair, timeout=FETCH_SECONDS)
+        _online(repo, forge, "diff", "--shortstat", *pair)

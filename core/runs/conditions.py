@@ -56,7 +56,8 @@ def _incomplete(run: Run, pull: Pull | None) -> list[str]:
 
 
 def _risky(run: Run) -> list[str]:
-    reasons = [f"it has {len(run.blocking)} blocking finding(s)"] if run.blocking else []
+    count = len(run.blocking)
+    reasons = [f"it has {count} blocking finding{'s' * (count > 1)}"] if count else []
     return reasons + [
         f"{each.id} is an unconfirmed high-risk security finding"
         for each in run.findings

@@ -47,7 +47,7 @@ class Gitea:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        self.url = f"http://127.0.0.1:{port}"
+        self.url, self.folder = f"http://127.0.0.1:{port}", folder
         (folder / "app.ini").write_text(SETTINGS.format(user=getpass.getuser(), folder=folder, port=port))
         self._command = ["gitea", "--config", str(folder / "app.ini"), "--work-path", str(folder)]
         self._env = {"PATH": os.environ["PATH"], "HOME": str(folder), "USER": getpass.getuser()}

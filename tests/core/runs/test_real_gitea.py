@@ -139,9 +139,12 @@ def test_an_owners_approval_on_the_forge_opens_the_gate(hosted, gitea):
 
 def test_a_queue_of_120_is_paged_through_and_compared(hosted, gitea):
     head = hosted.author.commit({"src/a": "b\n"})
-    for start in range(1, 122, 25):
-        branches = [f"{head}:refs/heads/b{number}" for number in range(start, min(start + 25, 122))]
-        hosted.author.git("push", "-q", "origin", *branches)
+    # Each of the server's git hooks starts gitea again, for every ref. Only one is needed, to learn of the branches.
+    hooks = gitea.folder / f"data/gitea-repositories/acme/{hosted.path.rpartition('/')[2]}.git/hooks"
+    for name in ("update", "pre-receive"):
+        (hooks / name).unlink()
+    hosted.author.git("push", "-q", "origin", *(f"{head}:refs/heads/b{number}" for number in range(1, 122)))
+    (hooks / "post-receive").unlink()
     for number in range(1, 121):
         hosted.open(f"b{number}", f"Change {number}")
     first = hosted.project.json("runs", "queue")
