@@ -110,9 +110,7 @@ def review(number: int | None, base: str | None, as_markdown: bool, as_json: boo
         raise UsageError("A pull request names its own base.", "Leave out --base.")
     with output.progress("Reviewing"):
         run = (
-            reviewing.pull_request(repo, number, options)
-            if number
-            else reviewing.local(repo, base, options)
+            reviewing.pull_request(repo, number, options) if number else reviewing.local(repo, base, options)
         )
     _print(repo, run, as_json, as_markdown)
     sys.exit(0 if run.passed else 1)

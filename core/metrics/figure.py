@@ -96,7 +96,9 @@ def by_step(items: list[Any], times: list[str]) -> list[tuple[str, list[Any]]]:
     least = (last - first) / (MOST_POINTS - 1)
     fitting = [step for step in _STEPS if step >= least] or [least]
     # The widest step that loses no point, so that daily samples are not drawn with gaps between them.
-    step = max(fitting, key=lambda step: (len({time // step for time, _ in dated}), step if first < last else -step))
+    step = max(
+        fitting, key=lambda step: (len({time // step for time, _ in dated}), step if first < last else -step)
+    )
     start = first // step
     groups: list[list[Any]] = [[] for _ in range(int(last // step - start) + 1)]
     for time, item in dated:

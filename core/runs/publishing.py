@@ -130,7 +130,9 @@ def on_approve(repo: Repo, request: Request) -> None:
         run = bodies.read(repo, request.key)
         if run.publication_status != "published":
             url = _deliver(repo, run, request)
-            outcome = Publication("published", request.data["failed_conditions"], request.id, url, clock.now())
+            outcome = Publication(
+                "published", request.data["failed_conditions"], request.id, url, clock.now()
+            )
             verb = "Edited and released" if request.data.get("edited") else "Released"
             _settle(repo, run.key, outcome, _policy(run, request, verb))
 

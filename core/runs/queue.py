@@ -182,7 +182,9 @@ def _name(item: Item) -> str:
 
 def _unanswered(repo: Repo, key: Key, trigger: Trigger, ledger: Ledger, error: ForgeError) -> Run:
     ref = "open pull requests"
-    entry = ledger.observe("queue_snapshot", ref, str(error), status="failed", source="forge", observed_at=UNKNOWN)
+    entry = ledger.observe(
+        "queue_snapshot", ref, str(error), status="failed", source="forge", observed_at=UNKNOWN
+    )
     ledger.find("candidate", "The queue could not be read.", [entry], basis="unknown")
     header = Header(str(key), trigger, key.mode, ledger.started_at, clock.now())
     return archive.add_local(repo, ledger.close(header, _scope(key), NextRun("the forge gave no answer", 5)))

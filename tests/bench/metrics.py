@@ -17,10 +17,21 @@ def records(count, days):
     chance, start = random.Random(0), time.time() - days * 86400
     for index in range(count):
         who = chance.randrange(8)
-        record = {"kind": "result", "time": clock.stamp(start + index / count * days * 86400), "host": "claude"}
+        record = {
+            "kind": "result",
+            "time": clock.stamp(start + index / count * days * 86400),
+            "host": "claude",
+        }
         record |= {"session": f"session-{who}", "agent": f"agent-{who}", "worktree": f"/home/dev/shop-{who}"}
-        record |= {"call": f"toolu_{index // 2:024d}", "key": f"{chance.getrandbits(128):032x}", "tool": "Bash"}
-        record |= {"subject": f"pytest tests/test_{index % 500}.py -q", "ms": round(chance.lognormvariate(-1, 0.6), 2)}
+        record |= {
+            "call": f"toolu_{index // 2:024d}",
+            "key": f"{chance.getrandbits(128):032x}",
+            "tool": "Bash",
+        }
+        record |= {
+            "subject": f"pytest tests/test_{index % 500}.py -q",
+            "ms": round(chance.lognormvariate(-1, 0.6), 2),
+        }
         if index % 2 == 0:
             rule = chance.choice(("write-set", "batching", "lease")) if chance.random() < 0.05 else ""
             record |= {"kind": "decision", "verdict": "deny" if rule else "pass", "rule": rule, "reason": ""}

@@ -29,7 +29,11 @@ class Server:
                 status, body, headers = outer.answer(self)
                 data = body if isinstance(body, bytes) else json.dumps(body).encode()
                 self.send_response(status)
-                for name, value in {"content-type": "application/json", "content-length": len(data), **headers}.items():
+                for name, value in {
+                    "content-type": "application/json",
+                    "content-length": len(data),
+                    **headers,
+                }.items():
                     self.send_header(name, str(value))
                 self.end_headers()
                 self.wfile.write(data)
@@ -75,7 +79,13 @@ class MockForge(Server):
 
     def list(self, number, **facts):
         """Put a pull request in the API alone."""
-        fresh = {"title": f"Change {number}", "state": "open", "head": f"{number:040x}", "labels": [], "reviews": []}
+        fresh = {
+            "title": f"Change {number}",
+            "state": "open",
+            "head": f"{number:040x}",
+            "labels": [],
+            "reviews": [],
+        }
         fresh |= {"ci": "success", "created": clock.now(), "draft": False}
         self.pulls[number] = self.pulls.get(number, fresh) | facts
         return self.pulls[number]
@@ -105,10 +115,16 @@ class MockForge(Server):
             return 204, b"", {}
         if path.endswith(("/comments", "/notes")):
             posting = request.command == "POST"
-            return (201, self.comment(request.body["body"]), {}) if posting else self._page(request, self.comments)
+            return (
+                (201, self.comment(request.body["body"]), {})
+                if posting
+                else self._page(request, self.comments)
+            )
         shape = self._github if self.kind == "github" else self._gitlab
         if path in ("/pulls", "/merge_requests"):
-            return self._page(request, [shape(n)[""] for n, pull in self.pulls.items() if pull["state"] == "open"])
+            return self._page(
+                request, [shape(n)[""] for n, pull in self.pulls.items() if pull["state"] == "open"]
+            )
         _, name, part = re.fullmatch(r"/(\w+)/(\w+)/?(.*)", path).groups()
         number = next((n for n, pull in self.pulls.items() if name in (str(n), pull["head"])), None)
         return (200, shape(number)[part], {}) if number else (404, {"message": "Not Found"}, {})
@@ -124,14 +140,23 @@ class MockForge(Server):
     def _github(self, number):
         pull = self.pulls[number]
         checks = [{"name": "build", "head_sha": pull["head"], "conclusion": pull["ci"]}] if pull["ci"] else []
-        described = {"number": number, "title": pull["title"], "user": {"login": "author"}, "draft": pull["draft"]}
+        described = {
+            "number": number,
+            "title": pull["title"],
+            "user": {"login": "author"},
+            "draft": pull["draft"],
+        }
         described |= {"state": "open" if pull["state"] == "open" else "closed", "created_at": pull["created"]}
         described |= {"head": {"ref": f"work-{number}", "sha": pull["head"]}, "base": {"ref": "main"}}
         described |= {"labels": [{"name": name} for name in pull["labels"]]}
         return {
             "": described | {"merged_at": clock.now() if pull["state"] == "merged" else None},
             "reviews": [
-                {"user": {"login": user}, "state": "APPROVED" if approved else "CHANGES_REQUESTED", "commit_id": head}
+                {
+                    "user": {"login": user},
+                    "state": "APPROVED" if approved else "CHANGES_REQUESTED",
+                    "commit_id": head,
+                }
                 for user, approved, head, _ in pull["reviews"]
             ],
             "status": {"state": "pending", "statuses": []},
@@ -141,16 +166,32 @@ class MockForge(Server):
     def _gitlab(self, number):
         pull = self.pulls[number]
         status = {"failure": "failed", "pending": "running"}.get(pull["ci"], pull["ci"])
-        described = {"iid": number, "title": pull["title"], "author": {"username": "author"}, "draft": pull["draft"]}
-        described |= {"state": "opened" if pull["state"] == "open" else pull["state"], "created_at": pull["created"]}
+        described = {
+            "iid": number,
+            "title": pull["title"],
+            "author": {"username": "author"},
+            "draft": pull["draft"],
+        }
+        described |= {
+            "state": "opened" if pull["state"] == "open" else pull["state"],
+            "created_at": pull["created"],
+        }
         described |= {"sha": pull["head"], "source_branch": f"work-{number}", "target_branch": "main"}
         pipeline = status and {"id": 7, "sha": pull.get("built", pull["head"]), "status": status}
         latest = {user: (approved, when) for user, approved, _, when in pull["reviews"]}
         return {
             "": described | {"labels": pull["labels"], "head_pipeline": pipeline},
             "approvals": {
-                "approved_by": [{"user": {"username": user}, "approved_at": when} for user, (ok, when) in latest.items() if ok]
+                "approved_by": [
+                    {"user": {"username": user}, "approved_at": when}
+                    for user, (ok, when) in latest.items()
+                    if ok
+                ]
             },
             "versions": [{"head_commit_sha": pull["head"], "created_at": pull.get("pushed")}],
-            "reviewers": [{"user": {"username": user}, "state": "requested_changes"} for user, (ok, _) in latest.items() if not ok],
+            "reviewers": [
+                {"user": {"username": user}, "state": "requested_changes"}
+                for user, (ok, _) in latest.items()
+                if not ok
+            ],
         }

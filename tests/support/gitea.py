@@ -76,7 +76,9 @@ class Gitea:
 
     def _add_user(self, name):
         account = ("--username", name, "--password", "a-test-password", "--email", f"{name}@example.com")
-        return self._run("admin", "user", "create", *account, "--must-change-password=false", "--access-token").split()[-1]
+        return self._run(
+            "admin", "user", "create", *account, "--must-change-password=false", "--access-token"
+        ).split()[-1]
 
     def _is_up(self):
         assert self._process.poll() is None, "gitea has stopped"

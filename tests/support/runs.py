@@ -19,11 +19,21 @@ COMPATIBLE_API = API + '  /credits:\n    get:\n      responses:\n        "200": 
 
 def evidence(head=HEAD, **changes):
     found = {"id": "E-1", "kind": "test_output", "source": "local_worktree", "status": "complete"}
-    return found | {"observed_at": "2027-01-04T09:00:40Z", "ref": "pytest", "scope": f"head:{head[:12]}"} | changes
+    return (
+        found
+        | {"observed_at": "2027-01-04T09:00:40Z", "ref": "pytest", "scope": f"head:{head[:12]}"}
+        | changes
+    )
 
 
 def finding(**changes):
-    return {"id": "F-1", "severity": "blocking", "basis": "observed", "evidence": ["E-1"], "message": "2 tests fail"} | changes
+    return {
+        "id": "F-1",
+        "severity": "blocking",
+        "basis": "observed",
+        "evidence": ["E-1"],
+        "message": "2 tests fail",
+    } | changes
 
 
 def outside_run(head=HEAD, number=42, as_of="2027-01-04T09:01:10Z", **changes):

@@ -6,7 +6,9 @@ from support.runs import evidence, finding, outside_run
 
 
 def test_a_recorded_run_is_listed_and_shown_as_given(project):
-    run = outside_run(findings=[finding(message="两个测试失败 😀")], next_run={"reason": "waiting", "after_minutes": 60})
+    run = outside_run(
+        findings=[finding(message="两个测试失败 😀")], next_run={"reason": "waiting", "after_minutes": 60}
+    )
     run["run"] |= {"started_at": "2020-01-04T09:00:00Z", "as_of": "2020-01-04T09:01:00Z"}
     project.write({"my run.json": "\ufeff" + json.dumps(run, indent="\t").replace("\n", "\r\n")})
     assert project.json("runs", "record", "../my run.json", cwd="src") == run
@@ -18,13 +20,22 @@ def test_a_recorded_run_is_listed_and_shown_as_given(project):
 def test_racing_records_store_one_run(project):
     project.write({"run.json": json.dumps(outside_run())})
     command = [Project.BIN / "steward", "runs", "record", "run.json"]
-    racers = [subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, text=True) for _ in range(4)]
-    assert sorted(racer.communicate()[0].split()[0] for racer in racers) == ["Kept", "Kept", "Kept", "Recorded"]
+    racers = [
+        subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, text=True) for _ in range(4)
+    ]
+    assert sorted(racer.communicate()[0].split()[0] for racer in racers) == [
+        "Kept",
+        "Kept",
+        "Kept",
+        "Recorded",
+    ]
     assert len(project.journal("run")) == 1
 
 
 def test_a_refusal_names_the_field(project):
-    done = project.steward("runs", "record", "-", stdin=json.dumps(outside_run(evidence=[evidence(kind="dif")])), code=1)
+    done = project.steward(
+        "runs", "record", "-", stdin=json.dumps(outside_run(evidence=[evidence(kind="dif")])), code=1
+    )
     assert "stdin: evidence[0].kind" in done.stderr and "Did you mean 'diff'" in done.stderr
 
 
@@ -33,7 +44,9 @@ def test_a_local_review_is_blocked_edited_and_released(project):
     done = project.steward("runs", "review", "--publish", code=1)
     assert "one too many" in done.stdout and "Condition 3" in done.stderr
     (request,) = project.json("release", "list")
-    project.steward("runs", "edit", request["id"], "--file", "-", stdin="Mine", env={"CLAUDECODE": "1"}, code=1)
+    project.steward(
+        "runs", "edit", request["id"], "--file", "-", stdin="Mine", env={"CLAUDECODE": "1"}, code=1
+    )
     project.steward("runs", "edit", request["id"], "--file", "-", stdin="Shorter")
     project.steward("release", "approve", request["id"])
     (run,) = project.json("runs", "list")

@@ -16,7 +16,9 @@ def figures(project, since="", hook_load=None):
 def test_no_data_is_unknown(project):
     found = figures(project, hook_load=(0, 0))
     assert len(found) == 7
-    assert {(each.value, each.sample_size, each.met, each.trend) for each in found.values()} == {("unknown", 0, None, "unknown")}
+    assert {(each.value, each.sample_size, each.met, each.trend) for each in found.values()} == {
+        ("unknown", 0, None, "unknown")
+    }
 
 
 def test_each_failed_hook_run_counts_once(project):
@@ -37,7 +39,9 @@ def test_one_failure_in_a_million_is_not_rounded_away():
     ("hook_load", "more", "improvement"),
     [((9, 9), [], True), ((8, 9), [], False), (None, [], False), ((9, 9), [call(verdict="error")], False)],
 )
-def test_a_falling_block_rate_is_an_improvement_only_while_every_hook_works(project, hook_load, more, improvement):
+def test_a_falling_block_rate_is_an_improvement_only_while_every_hook_works(
+    project, hook_load, more, improvement
+):
     journal(project, [*days_of_calls([10, 8, 2, 1]), *more])
     rate = figures(project, hook_load=hook_load)["block_rate"]
     assert (rate.trend, rate.details["improvement"], bool(rate.met)) == ("falling", improvement, improvement)
@@ -57,7 +61,10 @@ def test_latency_and_the_noisiest_rules(project):
     journal(project, [call(verdict="deny", ms=99)] * 3 + [call(ms=99, observed=[{"rule": "team"}])])
     found = report.measure(project.repo)
     assert (found.latency.p50, found.latency.p95) == (50, 95)
-    assert [(each.rule, each.verdicts) for each in found.rules] == [("write-set", {"deny": 3}), ("team", {"observed": 1})]
+    assert [(each.rule, each.verdicts) for each in found.rules] == [
+        ("write-set", {"deny": 3}),
+        ("team", {"observed": 1}),
+    ]
 
 
 @pytest.mark.parametrize("fine_records", [0, 1000])
@@ -85,7 +92,10 @@ def test_the_cache_follows_growth_pruning_and_damage(project, monkeypatch):
     kept = calls()
     assert 10 <= kept < 70
     last = segments.segments(project.repo.state)[-1]
-    last.write_bytes(last.read_bytes().replace(b'"kind":"decision"', b"\xff", 1) + b'{"kind":"decision","time":"soon"}\n{"torn')
+    last.write_bytes(
+        last.read_bytes().replace(b'"kind":"decision"', b"\xff", 1)
+        + b'{"kind":"decision","time":"soon"}\n{"torn'
+    )
     assert calls() in (kept - 1, kept)
     (project.repo.state / "metrics/journal.v1").write_bytes(b"\xc1")
     assert calls() in (kept - 1, kept)

@@ -16,7 +16,9 @@ def agent_writes(project, path, content):
 
     before = kept((project.root / path).read_bytes()) if (project.root / path).exists() else None
     project.write({path: content})
-    snapshots.record(project.repo, [Change(path, before, kept(content.encode()))], agent="a", session="s", call="c")
+    snapshots.record(
+        project.repo, [Change(path, before, kept(content.encode()))], agent="a", session="s", call="c"
+    )
 
 
 def reworked(project):
@@ -32,7 +34,8 @@ def worktree(project, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("after", "paths"), [(lines(), []), (lines(3), []), (lines(4), ["src/a"]), (lines().replace("\n", "\r\n"), [])]
+    ("after", "paths"),
+    [(lines(), []), (lines(3), []), (lines(4), ["src/a"]), (lines().replace("\n", "\r\n"), [])],
 )
 def test_more_than_three_lines_in_ten_is_rework(project, after, paths):
     agent_writes(project, "src/a", lines())

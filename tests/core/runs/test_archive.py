@@ -44,7 +44,9 @@ def test_a_run_made_where_the_state_is_read_only_is_stored_later(project, monkey
     project.repo.ensure_state()
     with monkeypatch.context() as mounted:
         mounted.setattr(os, "access", lambda *_: False)
-        run = checks.execute(tree.of_worktree(project.repo), "job", {"a": lambda _, ledger: ledger.unknown("x")})
+        run = checks.execute(
+            tree.of_worktree(project.repo), "job", {"a": lambda _, ledger: ledger.unknown("x")}
+        )
     assert archive.rows(project.repo) == []
     relayed.adopt(project.repo)
     relayed.adopt(project.repo)

@@ -78,7 +78,11 @@ def test_commands_come_from_the_base(project):
 
 def test_a_test_with_no_command_shuts_the_gate(project):
     run = execute(project, lambda tree, ledger: commands.run_test(tree, ledger, "contract-test"))
-    assert (run.decision, run.evidence[0].kind, run.evidence[0].status) == ("action_required", "contract_test", "not_run")
+    assert (run.decision, run.evidence[0].kind, run.evidence[0].status) == (
+        "action_required",
+        "contract_test",
+        "not_run",
+    )
 
 
 def test_a_timeout_kills_all_that_the_command_started(project):

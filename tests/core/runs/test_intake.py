@@ -84,14 +84,19 @@ def test_what_is_no_run_is_refused(project, text, said):
     ],
 )
 def test_a_finding_claims_no_more_than_its_evidence(project, claim, proof, severity):
-    run = record(project, outside_run(findings=[finding(**claim)], evidence=[evidence(**proof)], decision="needs_work"))
+    run = record(
+        project, outside_run(findings=[finding(**claim)], evidence=[evidence(**proof)], decision="needs_work")
+    )
     assert run.findings[0].severity == severity
     assert bool(run.findings[0].note) == (severity != "blocking")
     assert run.decision == "needs_work"
 
 
 def test_what_is_unknown_becomes_a_limitation(project):
-    run = record(project, outside_run(findings=[finding(basis="unknown", severity="candidate", message="CI is silent")]))
+    run = record(
+        project,
+        outside_run(findings=[finding(basis="unknown", severity="candidate", message="CI is silent")]),
+    )
     assert run.limitations == ["F-1 is unknown: CI is silent"]
 
 
@@ -112,9 +117,13 @@ def test_a_producers_own_fields_are_kept(project):
 
 def test_output_is_kept_masked_with_its_hash(project):
     secret = "ghp_" + "a1" * 18
-    run = record(project, outside_run(evidence=[evidence(output=f"pushing with {secret}\n")], limitations=[secret]))
+    run = record(
+        project, outside_run(evidence=[evidence(output=f"pushing with {secret}\n")], limitations=[secret])
+    )
     assert bodies.output_of(project.repo, run.evidence[0]) == "pushing with [masked]\n"
-    assert not any(secret.encode() in path.read_bytes() for path in project.repo.state.rglob("*") if path.is_file())
+    assert not any(
+        secret.encode() in path.read_bytes() for path in project.repo.state.rglob("*") if path.is_file()
+    )
 
 
 def test_the_schema_agrees_with_the_reader():

@@ -8,7 +8,25 @@ from hypothesis import strategies as st
 
 from steward.core.runs import conditions, markdown
 
-PIECES = ["@all", "/merge", "\n", "<b>", "[a](b)", "`", "*", "_", "__a__", "|", "#1", "&amp;", "\\", "~~", "http://x.y", "é", " "]
+PIECES = [
+    "@all",
+    "/merge",
+    "\n",
+    "<b>",
+    "[a](b)",
+    "`",
+    "*",
+    "_",
+    "__a__",
+    "|",
+    "#1",
+    "&amp;",
+    "\\",
+    "~~",
+    "http://x.y",
+    "é",
+    " ",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=1).map("".join))

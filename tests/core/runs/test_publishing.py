@@ -35,7 +35,10 @@ def test_condition_1_a_key_that_another_clone_published_is_not_posted(project, g
         (2, {"state": "closed"}, {}),
         (2, {"state": "merged"}, {}),
         (2, {"head": "b" * 40}, {}),
-        *((2, {}, {"evidence": [evidence(status=status)]}) for status in ("partial", "failed", "not_run", "stale")),
+        *(
+            (2, {}, {"evidence": [evidence(status=status)]})
+            for status in ("partial", "failed", "not_run", "stale")
+        ),
         (2, {}, {"evidence": []}),
         (2, {}, {"findings": [finding(basis="unknown")]}),
         (2, {}, {"as_of": "unknown"}),

@@ -60,6 +60,14 @@ def test_one_that_slips_between_two_pages_is_not_resolved(project, github):
 )
 def test_ranking(title, labels, age, ranked):
     blank = dict.fromkeys(("author", "head", "branch", "base_branch", "updated_at", "url"), "")
-    pull = Pull(number=1, title=title, labels=labels, created_at=clock.from_user(age), state="open", draft=False, **blank)
+    pull = Pull(
+        number=1,
+        title=title,
+        labels=labels,
+        created_at=clock.from_user(age),
+        state="open",
+        draft=False,
+        **blank,
+    )
     item = queue.rank(pull, 72, time.time())
     assert (item.priority, item.risk, item.sla) == ranked

@@ -78,7 +78,9 @@ def start_review(project):
 
 def test_racing_reviews_comment_once_and_a_new_commit_gets_a_new_run(hosted):
     hosted.push({"src/a": "b\n"})
-    racers = [start_review(each) for each in (hosted.project, hosted.project, hosted.clone("ci", "--depth=1"))]
+    racers = [
+        start_review(each) for each in (hosted.project, hosted.project, hosted.clone("ci", "--depth=1"))
+    ]
     runs = [json.loads(racer.communicate()[0]) for racer in racers]
     assert [(run["decision"], run["publication"]["status"]) for run in runs] == [("pass", "published")] * 3
     (key,) = {run["run"]["run_id"] for run in runs}
@@ -94,7 +96,9 @@ def test_a_review_killed_just_after_posting_does_not_post_again(hosted, gitea, m
     def relay(request):
         headers = {"authorization": request.headers.get("authorization", "")}
         headers = {name: value for name, value in headers.items() if value}
-        answer = httpx.request(request.command, gitea.url + request.path, json=request.body, headers=headers, timeout=60)
+        answer = httpx.request(
+            request.command, gitea.url + request.path, json=request.body, headers=headers, timeout=60
+        )
         if request.command == "POST":
             victim.kill()
         return answer.status_code, answer.content, {}
@@ -132,7 +136,13 @@ def test_an_owners_approval_on_the_forge_opens_the_gate(hosted, gitea):
     manifest["rollback_plan"] = {"type": "revert", "description": "Revert the commit"}
     hosted.push({"docs/impact/work.yaml": yaml.safe_dump(manifest)})
     hosted.author.steward("manifest", "check", code=1)
-    gitea.call("POST", f"{hosted.path}/pulls/1/reviews", "reviewer", event="APPROVED", commit_id=hosted.author.git("rev-parse", "HEAD"))
+    gitea.call(
+        "POST",
+        f"{hosted.path}/pulls/1/reviews",
+        "reviewer",
+        event="APPROVED",
+        commit_id=hosted.author.git("rev-parse", "HEAD"),
+    )
     hosted.author.steward("manifest", "check")
     hosted.clone("partial", "--filter=blob:none").steward("runs", "review", 1)
 

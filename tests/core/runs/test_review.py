@@ -27,13 +27,23 @@ def on_base(project, files):
 def test_a_clean_pull_request_passes_and_disturbs_nothing(project, forge):
     head = forge.push(1)["head"]
     project.write({"src/a": "my own work\n"})
-    before = project.git("for-each-ref"), project.git("status", "--porcelain"), project.git("worktree", "list")
+    before = (
+        project.git("for-each-ref"),
+        project.git("status", "--porcelain"),
+        project.git("worktree", "list"),
+    )
     run = reviewed(project, publish=True)
     assert (run.key, run.decision) == (f"steward-review:acme/shop:1:{head[:7]}:full", "pass")
     assert {"pr_api", "review", "ci", "diff"} <= {each.kind for each in run.evidence}
-    assert before == (project.git("for-each-ref"), project.git("status", "--porcelain"), project.git("worktree", "list"))
+    assert before == (
+        project.git("for-each-ref"),
+        project.git("status", "--porcelain"),
+        project.git("worktree", "list"),
+    )
     assert {each.command for each in forge.requests} == {"GET", "POST"} and len(forge.comments) == 1
-    assert not any(TOKEN.encode() in path.read_bytes() for path in project.repo.state.rglob("*") if path.is_file())
+    assert not any(
+        TOKEN.encode() in path.read_bytes() for path in project.repo.state.rglob("*") if path.is_file()
+    )
 
 
 def test_only_a_commit_a_review_a_ci_result_or_a_recheck_makes_a_new_key(project, forge):
@@ -86,7 +96,11 @@ def test_code_runs_only_when_asked_and_without_the_token(project, github, tmp_pa
     on_base(project, {".steward/config.yaml": f"tests: {{unit: 'cat src/a; env > {tmp_path}/ran'}}\n"})
     github.push(1, {"src/a": "from the pull request\n"})
     run = reviewed(project)
-    assert (status_of(run, "test_output"), run.decision, (tmp_path / "ran").exists()) == ("not_run", "incomplete", False)
+    assert (status_of(run, "test_output"), run.decision, (tmp_path / "ran").exists()) == (
+        "not_run",
+        "incomplete",
+        False,
+    )
     run = reviewed(project, run_tests=True)
     assert run.passed and bodies.output_of(project.repo, run.evidence[-1]) == "from the pull request\n"
     assert TOKEN not in (tmp_path / "ran").read_text()
@@ -108,7 +122,9 @@ def test_a_head_that_moves_meanwhile_starts_it_again(project, github):
 @pytest.mark.parametrize("trouble", ["down", "slow", "broken", "garbled", "refusing", "ci", "git"])
 def test_a_forge_in_trouble_gives_unknown_and_never_a_pass(project, github, trouble):
     github.push(1)
-    project.write({".steward/config.yaml": f"runs: {{forge_timeout_seconds: {0.2 if trouble == 'slow' else 15}}}\n"})
+    project.write(
+        {".steward/config.yaml": f"runs: {{forge_timeout_seconds: {0.2 if trouble == 'slow' else 15}}}\n"}
+    )
     github.intercept = {
         "slow": lambda request: time.sleep(1),
         "broken": lambda request: (500, b"", {}),
@@ -163,7 +179,11 @@ def test_a_local_branch_needs_no_forge(project):
     project.commit({".steward/config.yaml": "tests: {unit: 'test ! -e broken'}\n"})
     project.git("checkout", "-qb", "work")
     run = review.local(project.repo)
-    assert run.passed and run.key.startswith("steward-review:local/shop:work:") and status_of(run, "ci") == "not_run"
+    assert (
+        run.passed
+        and run.key.startswith("steward-review:local/shop:work:")
+        and status_of(run, "ci") == "not_run"
+    )
     project.write({"broken": ""})
     assert review.local(project.repo).decision == "action_required"
 
