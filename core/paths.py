@@ -9,36 +9,44 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _MAGIC = re.compile(r"[*?\[{]")
+# These mean the agent's descriptors, and would resolve to ours.
+_OWN_DESCRIPTORS = ("/dev/std", "/dev/fd/", "/proc/self/fd/")
+_LONGEST_PATH = 4096
 _HAS_FD_LINKS = sys.platform == "linux" and os.path.isdir("/proc/self/fd")
 
 
 def resolve(path: str, cwd: str, *, follow: bool = True) -> str:
     """The absolute path with `..` and links resolved; with `follow` off, not a link at its very end."""
-    joined = os.path.join(cwd, path)
-    if joined.startswith(("/dev/", "/proc/self/")) and ".." not in joined:
-        # /dev/stdout and its kind mean the agent's descriptors, not ours.
+    if sys.platform == "win32":
+        return os.path.realpath(os.path.join(cwd, path)).replace(os.sep, "/")
+    joined = path if path[:1] == "/" else f"{cwd.rstrip('/')}/{path}"
+    if joined.startswith(_OWN_DESCRIPTORS) and ".." not in joined:
         return os.path.normpath(joined)
-    folder, _, name = joined.rpartition(os.sep)
-    if name in ("", ".", "..") or (follow and os.path.islink(joined)) or sys.platform == "win32":
+    if follow:
         return _real(joined)
-    folder = _real(folder or os.sep)
-    if follow and ".." in path and os.path.islink(f"{folder}/{name}"):
-        return _real(f"{folder}/{name}")
-    return f"{folder.rstrip('/')}/{name}"
+    folder, _, name = joined.rpartition("/")
+    return _real(joined) if name in ("", ".", "..") else f"{_real(folder or '/').rstrip('/')}/{name}"
 
 
 def _real(path: str) -> str:
-    if _HAS_FD_LINKS:
-        # The kernel resolves a whole path in one step; realpath asks about each part.
-        try:
-            fd = os.open(path, os.O_PATH)
-        except OSError:
-            return os.path.realpath(path)
-        try:
-            return os.readlink(f"/proc/self/fd/{fd}")
-        finally:
-            os.close(fd)
-    return os.path.realpath(path).replace(os.sep, "/")
+    """What `realpath` gives. It asks about each part; the kernel resolves all that exists in one step."""
+    existing, missing = path, ""
+    while _HAS_FD_LINKS and existing[:1] == "/" and len(path) < _LONGEST_PATH:
+        # `access` raises no exception, which would cost more than the system call.
+        if os.access(existing, os.F_OK):
+            try:
+                fd = os.open(existing, os.O_PATH)
+            except OSError:
+                break
+            try:
+                return os.readlink(f"/proc/self/fd/{fd}").rstrip("/") + missing or "/"
+            finally:
+                os.close(fd)
+        folder, _, name = existing.rpartition("/")
+        if name in ("", ".", "..") or os.access(existing, os.F_OK, follow_symlinks=False):
+            break
+        existing, missing = folder or "/", f"/{name}{missing}"
+    return os.path.realpath(path)
 
 
 def relative(path: str, root: str) -> str | None:

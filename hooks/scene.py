@@ -49,6 +49,11 @@ class Scene:
         self.facts: dict[str, object] = {}
         self.renew(effects)
 
+    @classmethod
+    def empty(cls, repo: Repo, config: Config) -> "Scene":
+        """A worktree's scene with no call in it yet."""
+        return cls(Call(host="", event="Other", cwd=str(repo.root)), Effects(), repo, config)
+
     def renew(self, effects: Effects) -> None:
         """Look at the worktree's context as it is now."""
         # After a call these are the effects that were found before it.

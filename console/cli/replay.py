@@ -18,7 +18,7 @@ ROWS_SHOWN = 200
 def command(config_file: Path | None, writable: tuple[str, ...], since: str | None, as_json: bool) -> None:
     """Judge past calls again, and list the verdicts that would change. Nothing is run or recorded."""
     from ...core import clock, config, context, documents
-    from ...hooks.replay import replay
+    from ...hooks.replay.history import replay
 
     repo = output.current_repo()
     settings = documents.load(config_file, config.Config) if config_file else config.load(repo)

@@ -74,16 +74,20 @@ def describe(scene: Scene, key: str) -> None:
         facts["reads"] = [mask(scene.shown(read.path)) for read in effects.reads[:PATHS_JOURNALLED]]
     if effects.opaque:
         facts["opaque"] = cleaned(effects.opaque[:PATHS_JOURNALLED])
+    facts["gesture"] = gesture_of(scene)
     describe_step(scene, key, time.monotonic())
 
 
-def describe_step(scene: Scene, key: str, tick: float) -> None:
-    """What kind of call this is for the batching rule, and how it stands to the calls before it."""
-    effects, facts, trail = scene.effects, scene.facts, scene.trail
+def gesture_of(scene: Scene) -> str:
+    """What kind of call this is for the batching rule."""
     if scene.call.action == "shell":
-        facts["gesture"] = "look" if effects.read_only else "other" if effects.writes else "run"
-    else:
-        facts["gesture"] = _GESTURES.get(scene.call.action, "other")
+        return "look" if scene.effects.read_only else "other" if scene.effects.writes else "run"
+    return _GESTURES.get(scene.call.action, "other")
+
+
+def describe_step(scene: Scene, key: str, tick: float) -> None:
+    """How the call stands to the session's calls before it."""
+    facts, trail = scene.facts, scene.trail
     if trail:
         facts["step"] = "new" if trail.is_new_step(tick, scene.config.batching.step_seconds) else "same"
         if key in trail.resendable:

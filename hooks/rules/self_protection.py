@@ -74,6 +74,11 @@ class Protected:
         self.paths = {
             paths.resolve(str(file), "/", follow=follow) for file in files for follow in (True, False)
         }
+        self._below: dict[str, list[str]] = {}
+        for path in self.paths:
+            folder = path
+            while folder := folder.rpartition("/")[0]:
+                self._below.setdefault(folder, []).append(path)
         self._prefixes = tuple(f"{self._spell(path)}/" for path in self.paths)
         self._roots = tuple(self._spell(f"{root.as_posix()}/") for root in roots)
         self._manifests = tuple(self._spell(f"{root.as_posix()}/{MANIFESTS}/") for root in roots)
@@ -91,16 +96,12 @@ class Protected:
             return write.change != "mkdir"
         if not write.tree and write.change != "delete":
             # A link in the place of a folder such as .claude would bring its own settings.
-            return write.change == "write" and write.path not in self._broad and bool(self._below(write.path))
+            return write.change == "write" and write.path not in self._broad and write.path in self._below
         if write.change == "write":
             # A formatter given `.` may write anywhere; the check after the call sees whether it did.
             is_broad = any(paths.relative(root, write.path) is not None for root in self._broad)
             return not is_broad and any(os.path.dirname(path) == write.path for path in self.paths)
-        return any(map(os.path.lexists, self._below(write.path))) or self._holds_review(write.path)
-
-    def _below(self, folder: str) -> list[str]:
-        prefix = f"{folder}/"
-        return [path for path in self.paths if path.startswith(prefix)]
+        return any(map(os.path.lexists, self._below.get(write.path, ()))) or self._holds_review(write.path)
 
     def _holds_review(self, folder: str) -> bool:
         prefix = self._spell(f"{folder}/")

@@ -50,7 +50,7 @@ def _judge_writes(scene: Scene, scope: Scope) -> list[Objection]:
         if others and _in_other_worktree(scene, write, others):
             foreign.append(write.path + folder)
         elif path is not None:
-            if not _may_write(scope, path, write) and not breach.restores(scene, write):
+            if not _may_write(scope, path, write) and not (scene.session and breach.restores(scene, write)):
                 inside.append((path or ".") + folder)
         elif not scope.may_write_outside(write.path) or _removes(write, scene.root):
             outside.append(write.path + folder)

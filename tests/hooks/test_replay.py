@@ -1,5 +1,7 @@
 import time
 
+from steward.core.journal.writer import journal_of
+
 
 def changes(result):
     return [(each["subject"], each["was"], each["now"]) for each in result["changed"]]
@@ -26,6 +28,17 @@ def test_another_write_set(guarded):
     result = guarded.json("replay", "--writable", "docs/")
     assert changes(result) == [("src/a", "pass", "deny"), ("touch a", "deny", "pass")]
     assert "2 would change" in guarded.steward("replay", "--writable", "docs/").stdout
+
+
+def test_a_long_journal_is_judged_in_order_on_several_cores(guarded):
+    who = {"kind": "decision", "worktree": str(guarded.root), "tool": "Bash", "action": "shell", "rule": ""}
+    commands = [f"touch {'docs' if n % 700 == 0 else 'src'}/{n}" for n in range(2500)]
+    journal_of(guarded.repo).extend({**who, "subject": command, "verdict": "pass"} for command in commands)
+    result = guarded.json("replay")
+    assert (result["judged"], changes(result)) == (
+        2500,
+        [(command, "pass", "deny") for command in commands[::700]],
+    )
 
 
 def test_a_new_team_rule_and_what_cannot_be_judged(guarded):
