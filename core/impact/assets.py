@@ -78,8 +78,8 @@ def _follow_references(assets: Assets, comparison: Comparison, settings: Manifes
 def _pair_renames(assets: Assets, comparison: Comparison) -> None:
     """git sees no rename until it is staged, nor one from YAML to JSON."""
     for kind in ("openapi", "sql", "code-migration"):
-        gone = [path for path in assets.of_kind(kind) if not _content(comparison.new, path)]
-        added = [path for path in assets.of_kind(kind) if gone and not _content(comparison.old, path)]
+        gone = [path for path in assets.of_kind(kind) if comparison.new(path) is None]
+        added = [path for path in assets.of_kind(kind) if gone and comparison.old(path) is None]
         identities = [lambda path, read: _content(read, path), lambda path, _: posixpath.basename(path)]
         if kind == "openapi":
             # A wrong pair does no harm: what one has and the other lacks is still found to be removed.

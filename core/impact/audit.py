@@ -13,7 +13,7 @@ from ..masking import mask
 from ..repo import Repo
 from . import archive, blobs, layout, signatures
 from . import manifest as manifests
-from .comparison import base_name
+from .comparison import find_base
 from .manifest import Manifest
 
 
@@ -87,7 +87,7 @@ def verdicts(repo: Repo, since: str = "") -> list[Verdict]:
 
 
 def _population(repo: Repo, base: str | None) -> list[Merged]:
-    base_ref = git.base_ref(repo.root, base_name(repo, base))
+    base_ref, _ = find_base(repo, base)
     paths = sorted(archive.merged(repo, base_ref), key=lambda path: not layout.is_archived(path))
     found = []
     for path, data in zip(

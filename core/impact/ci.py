@@ -69,7 +69,8 @@ def with_include(text: str, path: str) -> str:
     column = value.start_mark.column if "\n" in text[key.end_mark.index : start] else 0
     single = single.replace("\n" + " " * column, "\n    ")
     before, after = text[: key.end_mark.index], text[start + len(text[start:end].rstrip()) :]
-    return f"{before}:\n  {entry}{f'  - {single}' * bool(single)}{after}"
+    comments = "".join(f"  {comment}\n" for comment in re.findall("#.*", text[key.end_mark.index : start]))
+    return f"{before}:\n{comments}  {entry}{f'  - {single}' * bool(single)}{after}"
 
 
 def without_include(text: str, path: str = JOB_FILES["gitlab"]) -> str | None:

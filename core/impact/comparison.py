@@ -1,5 +1,6 @@
 """A branch beside its merge base: which files differ, and their content on either side."""
 
+import contextlib
 import functools
 import os
 from pathlib import Path
@@ -16,18 +17,34 @@ _BASE_VARIABLES = ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
 
 
 def base_name(repo: Repo, given: str | None = None) -> str | None:
-    """The branch to compare with, or None for the default one. A branch's own config cannot choose it."""
+    """The branch to compare with, if one can be found. A branch's own config cannot choose it."""
     if named := given or next(filter(None, map(os.environ.get, _BASE_VARIABLES)), None):
         return named
-    if not (local := configs.load(repo).base_branch):
-        return None
+    local = configs.load(repo).base_branch
     try:
-        default = git.base_ref(repo.root)
+        default = _default_branch(repo)
     except StewardError:
         return local
-    if git.blob(repo.root, default, CONFIG_FILE) is None:
-        return default if local == repo.branch() else local
-    return configs.at_commit(repo, default).base_branch or default
+    if git.blob(repo.root, default, CONFIG_FILE) is not None:
+        return configs.at_commit(repo, default).base_branch or default
+    return local if local and local != repo.branch() else default
+
+
+def _default_branch(repo: Repo) -> str:
+    default = git.base_ref(repo.root)
+    # A clone of a working copy takes whatever was checked out there for the default branch.
+    origin = git.ask(repo.root, "config", "remote.origin.url") or ""
+    if origin and os.path.exists(repo.main / origin.removeprefix("file://") / ".git"):
+        for name in ("main", "master", "trunk"):
+            with contextlib.suppress(StewardError):
+                return git.base_ref(repo.root, name)
+    return default
+
+
+def find_base(repo: Repo, given: str | None = None) -> tuple[str, str]:
+    """The base's ref, and the commit at its tip."""
+    ref = git.base_ref(repo.root, base_name(repo, given))
+    return ref, git.commit_of(repo.root, ref) or ref
 
 
 class Comparison:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from msgspec import structs
 
 from .. import config as configs
-from .. import files, git, paths
+from .. import files, paths
 from ..config import Config
 from ..errors import StewardError
 from ..journal.writer import record
@@ -16,7 +16,7 @@ from . import admission, assets, editing, layout, naming, parties, risks
 from . import manifest as manifests
 from .admission import Admissions, Found
 from .changes import Change, Hazard
-from .comparison import Comparison, base_name
+from .comparison import Comparison, find_base
 from .manifest import TODO, CompatibilityRisk, Manifest, MigrationRisk, RollbackPlan
 from .owners import Codeowners, owner_key
 from .settings import ManifestSettings
@@ -35,8 +35,7 @@ class Draft(NamedTuple):
 
 
 def draft(repo: Repo, base: str | None = None, branch: str | None = None) -> Draft:
-    base_ref = git.base_ref(repo.root, base_name(repo, base))
-    base_commit = git.commit_of(repo.root, base_ref) or base_ref
+    base_ref, base_commit = find_base(repo, base)
     config = _config_for_draft(configs.load(repo), configs.at_commit(repo, base_commit))
     with Comparison(repo.root, base_commit, None, in_worktree=True, base_ref=base_ref) as comparison:
         branch = branch or repo.branch() or naming.of_detached(comparison)
@@ -143,7 +142,13 @@ def _merged(
     still_changed = set(changed)
     kept = {asset.path: asset for asset in old.changed_assets if asset.path in still_changed}
     listed = list((kept | computed).values())
-    services = _union(old.affected_services, new.affected_services)
+    # What followed from an asset goes with it.
+    implied = parties.configured_services([asset.path for asset in old.changed_assets], settings)
+    services = [
+        name
+        for name in _union(old.affected_services, new.affected_services)
+        if name in new.affected_services or name not in implied
+    ]
 
     def approvers(of: Sequence[manifests.Asset], services: list[str]) -> dict[str, str]:
         needs = parties.requirements(rules, (asset.path for asset in of), services, settings)

@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 import msgspec
+import yaml
 
-from .. import yamlio
 from ..errors import StewardError
 from . import manifest as manifests
 from .manifest import Manifest
@@ -17,13 +17,20 @@ _CHOICES = {
     "migration_risks": "data | lock | schema | irreversible",
     "rollback_plan": "blue-green | canary | feature-flag | revert | down-migration | none",
 }
+_WIDTH = 1_000_000  # A value that is not folded can be searched for, and replaced in one edit.
+_ONE_LINE_EACH: dict[str, Any] = {
+    "Dumper": getattr(yaml, "CSafeDumper", yaml.SafeDumper),
+    "sort_keys": False,
+    "allow_unicode": True,
+    "width": _WIDTH,
+}
 _COMMENT = re.compile(r"(?:^|\s)(#.*)", re.M)
 
 
 def render(manifest: Manifest) -> str:
     text = _HEADER
     for key, value in msgspec.to_builtins(manifest).items():
-        first, _, rest = yamlio.dump({key: value}).partition("\n")
+        first, _, rest = yaml.dump({key: value}, **_ONE_LINE_EACH).partition("\n")
         text += f"{first}  # {_CHOICES[key]}\n" if key in _CHOICES else f"{first}\n"
         text += re.sub(r"(?m)^(?=.)", "  ", rest) if isinstance(value, list) else rest
     return text
@@ -61,10 +68,17 @@ def _reads_as(text: str, expected: Manifest) -> bool:
 
 
 def _edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML, RoundTripRepresenter, YAMLError
+
+    class Representer(RoundTripRepresenter):
+        """Has its own table of types, so that spelling out null affects no other file."""
 
     editor, written = YAML(), io.StringIO()
-    editor.preserve_quotes, editor.width = True, 4096
+    editor.Representer = Representer
+    editor.preserve_quotes, editor.width = True, _WIDTH
+    editor.representer.add_representer(
+        type(None), lambda own, _: own.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
     indent = 2 if re.search(r"^ +- ", text, re.M) else 0
     editor.indent(mapping=2, sequence=indent + 2, offset=indent)
     try:

@@ -62,6 +62,10 @@ class _Gate:
 
     def check(self) -> None:
         if not self.proposal.assets.kinds:
+            if self.tree.head == self.tree.base and not self.tree.uncommitted:
+                self.ledger.limit(
+                    f"HEAD is {self.comparison.base_ref} itself, so there was nothing to compare."
+                )
             return
         self._own_rules()
         if self._manifest_is_valid():

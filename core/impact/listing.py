@@ -16,7 +16,7 @@ from ..errors import StewardError
 from ..repo import Repo
 from . import blobs, layout, naming, parties, places, signatures, standing
 from . import manifest as manifests
-from .comparison import base_name
+from .comparison import find_base
 from .manifest import Manifest
 from .owners import Codeowners
 from .places import Place
@@ -49,8 +49,7 @@ class Summary(Struct, kw_only=True):
 
 def pending(repo: Repo, base: str | None = None, only: str | None = None) -> list[Summary]:
     """Those that wait for a person come first."""
-    base_ref = git.base_ref(repo.root, base_name(repo, base))
-    lister = _Lister(repo, git.commit_of(repo.root, base_ref) or base_ref)
+    lister = _Lister(repo, find_base(repo, base)[1])
     found = [place for place in lister.places() if only in (None, place.branch)]
     return sorted(lister.summaries(found), key=lambda one: (_ORDER.index(one.status), one.branch))
 

@@ -6,13 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from .. import config as configs
-from .. import git
 from ..config import Config
 from ..errors import StewardError
 from ..repo import Repo
 from . import assets, layout, parties, signatures, standing
 from . import manifest as manifests
-from .comparison import Comparison, base_name
+from .comparison import Comparison, find_base
 from .manifest import Manifest
 from .owners import Codeowners, Requirement
 from .places import Place
@@ -82,8 +81,7 @@ class Proposal:
 
 @contextmanager
 def opened(repo: Repo, place: Place, base: str | None = None) -> Iterator[Proposal]:
-    base_ref = git.base_ref(repo.root, base_name(repo, base))
-    tip = git.commit_of(repo.root, base_ref) or base_ref
+    base_ref, tip = find_base(repo, base)
     root = (place.worktree or repo).root
     with Comparison(root, tip, place.head, in_worktree=bool(place.worktree), base_ref=base_ref) as comparison:
         yield Proposal(repo, place.branch, comparison, configs.at_commit(repo, tip))

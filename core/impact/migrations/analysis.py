@@ -116,7 +116,8 @@ class _Reader:
 
     def spelled(self, line: int, text: str) -> list[Hazard]:
         if created := _CREATE_TABLE.match(text):
-            self.created.add(_key(created[2]))
+            if not created[1]:  # With IF NOT EXISTS it may be there already, and full.
+                self.created.add(_key(created[2]))
             return []
         if altered := _ALTER_TABLE.match(text):
             parts = [one for clause in clauses(altered[2]) for one in _one_column_each(clause)]
