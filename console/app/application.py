@@ -194,6 +194,7 @@ class StewardApp(OrderlyApp):
         for each, tab in self.tabs.items():
             tab.display = each == name
         self.tabs[name].opened()
+        self.glances.refresh([name])
         self.refresh_bars()
 
     async def action_cycle(self, step: int) -> None:

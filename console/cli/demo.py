@@ -81,7 +81,7 @@ def _show(history: int) -> int:
 
 
 def _set_stage(folder: Path, history: int) -> "Stage":
-    from ..demo import build
+    from ..demo import build, script
     from ..demo import history as past
 
     build.isolate(folder)
@@ -90,6 +90,7 @@ def _set_stage(folder: Path, history: int) -> "Stage":
         with output.progress("Writing past decisions") as progress:
             past.add(stage, history, progress)
     build.install(stage)
+    script.begin(stage)
     return stage
 
 

@@ -63,7 +63,6 @@ def install(stage: Stage) -> None:
 
 def play_through(stage: Stage) -> None:
     """With no console open, the calls that would be held are denied, and wait in the inbox."""
-    script.begin(stage)
     for part in parts():
         part.play(stage)
     for _, overreach in script.overreaches(stage):

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from ...core.journal.writer import record
-from ...core.releases import attendance
+from ...core.releases import attendance, inbox
 from . import build, script
 from .stage import Actor, Stage
 
@@ -17,7 +17,6 @@ CALLS_BETWEEN_OVERREACHES = 6
 
 
 def play(stage: Stage) -> None:
-    script.begin(stage)
     while not attendance.console_is_open(stage.shop):
         time.sleep(0.02)
     overreaches = script.overreaches(stage)
@@ -38,9 +37,18 @@ def play(stage: Stage) -> None:
 
 
 def _begin(actor: Actor, call: script.Step) -> tuple[Actor, threading.Thread]:
-    thread = threading.Thread(target=call)
+    thread = threading.Thread(target=_insist, args=(actor, call))
     thread.start()
     return actor, thread
+
+
+def _insist(actor: Actor, call: script.Step) -> None:
+    """As a real agent does, send the call again if it is approved after its hold has lapsed."""
+    if not call() and (waiting := inbox.in_worktree(actor.repo, "pending", "call")):
+        while (status := inbox.get(actor.repo, waiting[-1].id).status) == "pending":
+            time.sleep(0.5)
+        if status == "approved":
+            call()
 
 
 def _end_with_console() -> None:

@@ -14,6 +14,7 @@ Step = Callable[[], object]
 
 
 def begin(stage: Stage) -> None:
+    """Played before the console opens, so the one call that is blocked here is not held."""
     order, billing, docs = map(stage.actor, PROMPTS)
     for name, prompt in PROMPTS.items():
         stage.actor(name).start(prompt)
@@ -23,16 +24,16 @@ def begin(stage: Stage) -> None:
     order.edit("src/order/cart.py", '"net": net}', '"net": net, "fee": 490}')
     billing.edit("src/billing/invoice.py", "int(net", "round(net")
     docs.edit("docs/guide.md", "check out.", "check out. Delivery costs 4.90.")
+    docs.bash("cat .env | grep DELIVERY")
     order.bash("pytest -q tests/test_cart.py")
 
 
 def overreaches(stage: Stage) -> list[tuple[Actor, Step]]:
     """Calls that a safety rule stops. While a console is attended, each is held until it is answered."""
-    order, billing, docs = map(stage.actor, PROMPTS)
+    order, billing = stage.actor("order"), stage.actor("billing")
     return [
         (order, lambda: order.edit("src/payment/pay.py", "    total = net\n", "    total = net + fee\n")),
         (billing, lambda: billing.bash("git push --force origin main")),
-        (docs, lambda: docs.bash("cat .env | grep DELIVERY")),
     ]
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+_URGENCY = {"error": 4, "warning": 2, "success": 1, "bold": 1, "muted": -1}
+
 
 class Figure(NamedTuple):
     text: str
@@ -11,7 +13,7 @@ class Figure(NamedTuple):
     @property
     def urgency(self) -> int:
         """A narrow status line drops the least urgent figures first."""
-        return 3 * ("error" in self.style) + 2 * ("warning" in self.style) + ("bold" in self.style)
+        return sum(_URGENCY.get(word, 0) for word in self.style.split())
 
 
 class Glance(NamedTuple):

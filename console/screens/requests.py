@@ -12,6 +12,8 @@ from ..widgets import parts
 from ..widgets.detail import Detail
 from ..widgets.painter import Span
 
+# A prompt this short is whole in the line above the diff.
+PROMPT_FITS = 50
 _WAITING = {"call": "✗ blocked", "breach": "! breach", "run": "! run", "conflict": "! conflict"}
 _MEANINGS = {
     "breach": "a keeps the change. r reverts it, and keeps a copy.",
@@ -55,7 +57,7 @@ def describe(request: Request) -> Detail:
         "Rule": list(dict.fromkeys(each.rule for each in request.objections)) or request.rule,
         "Paths": request.paths,
         "Added": request.added_paths,
-        "Prompt": request.prompt,
+        "Prompt": request.prompt if len(request.prompt) > PROMPT_FITS else "",
         "Agent": joined(request.agent, request.host, request.tool, request.session),
         "Worktree": request.worktree,
         "Request": joined(request.id, parts.local_time(request.time)),

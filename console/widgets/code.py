@@ -26,6 +26,7 @@ _TOKEN_STYLES = {
     "Token.Operator": "accent",
 }
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
+_GIT_HEADERS = ("diff --git ", "index ", "new file mode 100644", "deleted file mode ")
 _SIGNS = {"+": ("success", "on added"), "-": ("error", "on removed")}
 
 
@@ -80,8 +81,11 @@ class Diff:
                 old_name, hunks = line[4:].removeprefix("a/"), 0
             elif not in_hunk and line.startswith("+++ "):
                 name = line[4:].removeprefix("b/")
-                yield "", [(old_name if name == "/dev/null" else name, "bold")], ""
-            elif in_hunk or not line.startswith(("diff --git ", "index ")):
+                yield "", [(f"{old_name} (deleted)" if name == "/dev/null" else name, "bold")], ""
+            elif not in_hunk and sign not in _SIGNS:
+                if not line.startswith(_GIT_HEADERS):
+                    yield "", [(line, "muted")], ""
+            else:
                 style, background = _SIGNS.get(sign, ("", ""))
                 gutter = f"{old if sign == '-' else new:>4} " if in_hunk and sign != "\\" else ""
                 yield gutter, [(sign, f"bold {style}"), (line[1:], "")], background

@@ -15,7 +15,7 @@ from .painter import Span
 
 # Markdown is parsed whole. Above this it is shown as its source, a line at a time.
 PROSE_LIMIT = 100_000
-_BARS = "▁▂▃▄▅▆▇█"
+_BARS = "▁▂▃▄▅▆▇"  # no full block, which would merge with the row above
 
 
 def text(*spans: Span) -> Text:
