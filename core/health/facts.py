@@ -5,6 +5,8 @@ from msgspec import Struct
 
 # Raise it whenever a page would be read differently.
 FORMAT_VERSION = 1
+# Files whose headings a link may point at.
+WITH_ANCHORS = (".md", ".markdown", ".mdx")
 
 
 class Fact(Struct, array_like=True, gc=False):

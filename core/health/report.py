@@ -56,7 +56,7 @@ def render(run: Run, result: Result, root: Path, folder: Path | None) -> str:
     for check in run.data["checks"]:
         found = [each for each in result.findings if each.check == check]
         found.sort(key=lambda each: (SEVERITIES.index(each.severity), each.change != "new"))
-        lines += _section(TITLES.get(check, check), _listed(found, line))
+        lines += _section(TITLES.get(check, ""), _listed(found, line))
     lines += _section("Resolved since the last run", _listed(result.resolved, line))
     lines += _section("Metrics", _table(run.data.get("metrics", [])))
     lines += _section("Not checked", [f"- {markdown.text(each)}" for each in result.limitations])

@@ -10,7 +10,7 @@ import time
 from timing import TOOLS, Project, Report, scratch, side_by_side
 
 PAGES = 5000
-WORDS = "order refund invoice ledger courier basket tariff voucher 订单 退款 发票 仓库 配送 对账 the of a with when is".split()
+WORDS = "order refund invoice ledger courier basket tariff voucher 订单 退款 发票 仓库 配送 对账 the of a is".split()
 
 
 def lychee():
@@ -37,11 +37,18 @@ def page(number, count, chance):
     lines = [f"---\n{meta}---\n# Topic{number}\n\nIt is kept for {number % 30 + 1} days.\n"]
     for section in range(6):
         one, other = (name_of(chance.randrange(count)) for _ in range(2))
-        lines.append(f"## Part {section}\n\n{prose()} [one](../{one}) `code` **{chance.choice(WORDS)}**.\n{prose()}\n")
-        lines.append(f"- {prose()} [other](../{other}#part-{section})\n- [site](https://example.com/{number})\n")
+        lines.append(
+            f"## Part {section}\n\n{prose()} [one](../{one}) `code` **{chance.choice(WORDS)}**.\n{prose()}\n"
+        )
+        lines.append(
+            f"- {prose()} [other](../{other}#part-{section})\n- [site](https://example.com/{number})\n"
+        )
     lines.append("```sh\nsteward health daily\n```\n")
     if kind == "entity":
-        lines.append("## Fields\n\n| Field | Type |\n|---|---|\n" + "".join(f"| f{each} | int |\n" for each in range(8)))
+        lines.append(
+            "## Fields\n\n| Field | Type |\n|---|---|\n"
+            + "".join(f"| f{each} | int |\n" for each in range(8))
+        )
     if number % 500 == 0:
         lines.append("[gone](gone.md) [no anchor](#gone)\n")
     return "\n".join(lines)
@@ -49,7 +56,9 @@ def page(number, count, chance):
 
 def build(folder, count):
     chance = random.Random(count)
-    return Project.create(folder, {f"docs/knowledge/{name_of(each)}": page(each, count, chance) for each in range(count)})
+    return Project.create(
+        folder, {f"docs/knowledge/{name_of(each)}": page(each, count, chance) for each in range(count)}
+    )
 
 
 def touch(project, cold):
@@ -65,9 +74,16 @@ def daily(project, cold):
     """The number of findings, and the peak memory in MB."""
     touch(project, cold)
     # A small parent, since a child's peak memory starts from that of whoever forked it.
-    measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(-1).ru_maxrss, file=sys.stderr)"
-    done = subprocess.run([sys.executable, "-SIc", measure, "steward", "health", "daily", "--json"], cwd=project.root, capture_output=True)
-    return len(json.loads(done.stdout)["findings"]), int(done.stderr) / (2**20 if sys.platform == "darwin" else 2**10)
+    measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:]); "
+    measure += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+    done = subprocess.run(
+        [sys.executable, "-SIc", measure, "steward", "health", "daily", "--json"],
+        cwd=project.root,
+        capture_output=True,
+    )
+    return len(json.loads(done.stdout)["findings"]), int(done.stderr) / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
 
 
 def main():
@@ -79,7 +95,14 @@ def main():
             return subprocess.run(command, cwd=small.root, capture_output=True)
 
         def peer():
-            return run(program, "--offline", "--include-fragments", "--no-progress", "--format=json", "docs/knowledge")
+            return run(
+                program,
+                "--offline",
+                "--include-fragments",
+                "--no-progress",
+                "--format=json",
+                "docs/knowledge",
+            )
 
         def ours(cold):
             touch(small, cold)

@@ -52,14 +52,38 @@ Avoid the word reimbursement. 退钱包 is a term of its own. The test is [[ -f 
 CLEAN = {
     "guide.md": page(GUIDE, sources="[src/billing.py#Invoice#total]"),
     "logo.png": "",
-    "目录/退款 流程.md": page("# 退款流程\n\n## 第一步：申请\n\n## 备注\n\n## 备注\n\n## Options\n\n| Field | Type |\n|---|---|\n| amount | int |\n"),
-    "entities/refund.md": page("# Refund\n\n## Fields\n\n| Field | Type |\n|---|---|\n| amount | decimal |\n", kind="entity"),
-    "entities/order.md": page("# Order\n\n- amount: int\n- note: any text at all\n", kind="entity", updated=days_ago(30)),
-    "glossary/refund.md": page("# Refund\n\nMoney returned for an order.\n", cn="退款", en="Refund", discouraged="[reimbursement, 退钱]"),
-    "术语表.md": page("| 中文 | English | 定义 |\n|---|---|---|\n| 退款 | Refunds | 退还订单的款项 |\n| 退钱包 | Return wallet | 钱包 |\n"),
-    "decisions/0001-window.md": page("# Refund window\n\n7 days.\n", id="adr-1", status="superseded", superseded_by="adr-2", updated="2020-01-01"),
-    "decisions/0002-window.md": page("# Refund window\n\nRefunds close after 14 days, unlike [before](0001-window.md).\n", id="adr-2"),
-    "decisions/0003-again.md": page("# Refund window\n\nTwo weeks, since 2026-03-01.\n\n## Context\n\nIt was 7 days.\n"),
+    "目录/退款 流程.md": page(
+        "# 退款流程\n\n## 第一步：申请\n\n## 备注\n\n## 备注\n\n"
+        "## Options\n\n| Field | Type |\n|---|---|\n| amount | int |\n"
+    ),
+    "entities/refund.md": page(
+        "# Refund\n\n## Fields\n\n| Field | Type |\n|---|---|\n| amount | decimal |\n", kind="entity"
+    ),
+    "entities/order.md": page(
+        "# Order\n\n- amount: int\n- note: any text at all\n", kind="entity", updated=days_ago(30)
+    ),
+    "glossary/refund.md": page(
+        "# Refund\n\nMoney returned for an order.\n",
+        cn="退款",
+        en="Refund",
+        discouraged="[reimbursement, 退钱]",
+    ),
+    "术语表.md": page(
+        "| 中文 | English | 定义 |\n|---|---|---|\n| 退款 | Refunds | 退还订单的款项 |\n| 退钱包 | Return wallet | 钱包 |\n"
+    ),
+    "decisions/0001-window.md": page(
+        "# Refund window\n\n7 days.\n",
+        id="adr-1",
+        status="superseded",
+        superseded_by="adr-2",
+        updated="2020-01-01",
+    ),
+    "decisions/0002-window.md": page(
+        "# Refund window\n\nRefunds close after 14 days, unlike [before](0001-window.md).\n", id="adr-2"
+    ),
+    "decisions/0003-again.md": page(
+        "# Refund window\n\nTwo weeks, since 2026-03-01.\n\n## Context\n\nIt was 7 days.\n"
+    ),
     "decisions/0004-search.md": page("# Search timeout\n\nThe timeout is 5 seconds.\n"),
     "decisions/0005-payment.md": page("# Payment timeout\n\nThe timeout is 30 seconds.\n"),
     "decisions/0006-发票.md": page("# 发票保存期限\n\n发票保存十年。\n"),

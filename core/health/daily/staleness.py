@@ -110,6 +110,7 @@ def _moment(text: str) -> tuple[float, float] | None:
         if date := _DATE.fullmatch(text):
             start = clock.epoch(f"{date[1]}-{int(date[2]):02d}-{int(date[3]):02d}")
             return start, start + DAY - 1
-        return (clock.epoch(text.upper()),) * 2
+        moment = clock.epoch(text.upper())
+        return moment, moment
     except (ValueError, OverflowError):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import unquote
 
-from ...knowledge.hub.naming import decision_number, is_listing
+from ...knowledge.hub.naming import decision_number, is_listing, wiki_name
 from ...runs.ledger import Ledger
 from ..corpus import Corpus, report
 from ..facts import Page
@@ -98,8 +98,6 @@ class Supersession:
         """The one page that an id, a path, a title or a number names."""
         if reference in self._by_id:
             return self._by_id[reference]
-        from ..reading.links import wiki_name
-
         pages = self.corpus.by_wiki_name.get(wiki_name(unquote(reference)))
         pages = pages or self._by_number.get(decision_number(reference), [])
         return pages[0] if len(pages) == 1 else None

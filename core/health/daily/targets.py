@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from ...knowledge import entry as entries
 from ...knowledge.hub import layout
+from ...knowledge.hub.naming import wiki_name
 from ...knowledge.symbols import Resolver, split
 from ..corpus import Corpus
-from ..facts import Page
+from ..facts import WITH_ANCHORS, Page
 
 MOST_SUGGESTIONS = 50
 _LINES = re.compile(r"L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?")
@@ -73,7 +74,7 @@ class Targets:
             return Fault("there is no such file.", self._moved(path))
         if fragment and os.path.isdir(place) and os.path.isfile(f"{place}/README.md"):
             place, fragment = f"{place}/README.md", fragment.lower()
-        if fragment and place.lower().endswith(entries.SUFFIXES):
+        if fragment and place.lower().endswith(WITH_ANCHORS):
             return None if _LINES.fullmatch(fragment.upper()) else self._anchor(place, fragment)
         if fragment and _CODE.search(place) and not _LINES.fullmatch(fragment):
             name = os.path.relpath(place, self._resolvers[0].root)
@@ -99,17 +100,15 @@ class Targets:
 
     def _wikilink(self, name: str, fragment: str) -> Fault | None:
         if pages := self.corpus.by_wiki_name.get(name):
-            faults = [
-                fragment and self._anchor(f"{self.corpus.root}/{page.name}", fragment) for page in pages
-            ]
-            return faults[0] or None if all(faults) else None
+            if not fragment:
+                return None
+            faults = [self._anchor(f"{self.corpus.root}/{page.name}", fragment) for page in pages]
+            return faults[0] if all(faults) else None
         return None if name in self._other_wiki_names else Fault("no page has that name, title or id.")
 
     @cached_property
     def _other_wiki_names(self) -> set[str]:
         """Attachments, and in a service the hub's pages."""
-        from ..reading.links import wiki_name
-
         found = set()
         for start in self.corpus.subject.folders:
             for folder, subfolders, names in os.walk(self.corpus.root / start):

@@ -120,7 +120,7 @@ def _check_variants(corpus: Corpus, glossary: list[Defined], ledger: Ledger) -> 
             if (
                 source
                 and source[0] is page
-                and (page.kind == "term" and len(page.terms) == 1 or use.line == source[1].line)
+                and ((page.kind == "term" and len(page.terms) == 1) or use.line == source[1].line)
             ):
                 continue
             other = source and (source[0], source[1].line)

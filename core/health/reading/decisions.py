@@ -104,7 +104,8 @@ def _topic(title: str) -> list[str]:
 def _claim(sentence: str, topic: list[str]) -> str:
     """Two decisions with other titles are on one subject if they say the same sentence about it."""
     key = meanings.wording_key(meanings.without_quantities(sentence))
-    lead = topic and (topic[0] if topic[0].isascii() else topic[0][:2])
+    first = topic[0] if topic else ""
+    lead = first if first.isascii() else first[:2]
     return f"{lead} {key}" if lead and lead in key and len(key) > len(lead) + 3 else ""
 
 

@@ -19,7 +19,8 @@ _TYPES = (
 )
 _ITEM = re.compile(rf"[-*+] +(\w+) ?(?:[:：] *|[(（])({_TYPES})(?:$|[)）,，;；。.（]| [-—–(])", re.I)
 _STATED = re.compile(
-    rf"\.(\w+)[`*]* ?(?:[:：(（]|is (?:of type |stored as )?(?:an? )?|has (?:the )?type |的类型[是为]|是|为) ?[`*]*({_TYPES})"
+    rf"\.(\w+)[`*]* ?(?:[:：(（]|is (?:of type |stored as )?(?:an? )?|has (?:the )?type "
+    rf"|的类型[是为]|是|为) ?[`*]*({_TYPES})"
     r"(?![A-Za-z0-9_])(?! (?!in\b|and\b|with\b)[a-z])"
 )
 _ENTITY_BEFORE = re.compile(r"(?<![A-Za-z0-9_./])[A-Z][a-z]\w*$", re.A)

@@ -5,15 +5,15 @@ import posixpath
 import re
 from urllib.parse import unquote
 
-from ...knowledge.entry import SUFFIXES, Entry
-from ...knowledge.hub.meanings import fold
+from ...knowledge.entry import Entry
+from ...knowledge.hub.naming import wiki_name
 from ...knowledge.markdown import slug
-from ..facts import Link
+from ..facts import WITH_ANCHORS, Link
 
 # Another host, or something that a site generator fills in.
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|.*(?:\{\{|\{%|\$\{|<%)")
 # Shell tests, nested lists and a table of contents also come in double brackets.
-_NO_WIKILINK = re.compile(r"""[\s:"'$]|.*[\[\]=<>]|.*\s$|[\d\s,.-]*$|_?toc_?$""", re.I)
+_NO_WIKILINK = re.compile(r"""[\s:"'$]|.*[\[\]=<>]|[\d\s,.-]*$|_?toc_?$""", re.I)
 _SYMBOL = re.compile(r"[\w./-]+\.\w{1,5}(?:#[A-Za-z_]\w*)+(?:\(\))?")
 
 
@@ -35,13 +35,8 @@ def read(entry: Entry) -> list[Link]:
     return found
 
 
-def wiki_name(name: str) -> str:
-    """One spelling for all the ways that a wikilink can name a page."""
-    return fold(re.sub(r"(?i)^(?:\.{0,2}/)+|\.(?:md|markdown)$", "", name))
-
-
 def _wiki_need(page: str, target: str) -> str:
-    if _NO_WIKILINK.match(target.rstrip(" \\") if "[" not in target and target[:1] != " " else target):
+    if _NO_WIKILINK.match(target):
         return ""
     name, _, heading = target.rstrip(" \\").replace("\n", " ").partition("#")
     fragment = "" if heading.startswith("^") else _anchor(slug(heading.strip()))
@@ -58,7 +53,7 @@ def _need(folder: str, target: str) -> str:
         return ""
     # A # in a file's name stays encoded, so that the first # always starts the fragment.
     path = posixpath.normpath(posixpath.join(folder, written)).replace("#", "%23")
-    if path.lower().endswith(SUFFIXES):
+    if path.lower().endswith(WITH_ANCHORS):
         return path + _anchor(fragment)
     return f"{path}#{unquote(fragment)}".replace("\n", " ") if fragment else path
 

@@ -6,7 +6,7 @@ import msgspec
 
 from ...knowledge import entry as entries
 from ...knowledge.entry import Entry
-from ...knowledge.hub.naming import kind_of
+from ...knowledge.hub.naming import kind_of, wiki_name
 from ..facts import Page, Reference
 from . import decisions, fields, links, terms
 from .prose import Prose
@@ -37,7 +37,7 @@ def read(entry: Entry, stamp: tuple[int, int, int]) -> Page:
         services=entry.items("services") or entry.items("service") or entry.items("owner"),
         updated=next(iter(_references(entry, "updated")), None),
         sources=_references(entry, "sources"),
-        names="\n".join(dict.fromkeys(links.wiki_name(name) for name in names if name)),
+        names="\n".join(dict.fromkeys(wiki_name(name) for name in names if name)),
         offers=f"\n{address}#".join([address, *sorted(anchor.lower() for anchor in entry.outline.anchors())]),
         needs="\n".join({link.need for link in found}),
         packed_links=msgspec.msgpack.encode(found) if found else b"",

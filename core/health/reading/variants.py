@@ -11,7 +11,8 @@ from ..facts import Reference
 _NOT_PROSE = re.compile(r"`[^`]*`|\]\([^()]*\)|https?://\S+|<[^<>]*>|~~[^~]*~~")
 # A line that warns against a word has to spell it.
 _WARNING = re.compile(
-    r"discouraged|\bavoid|\b(?:do not|don't|never) (?:use|say|write|call)|formerly|不推荐|不要[用使写说叫]|避免使用|禁用词|旧称|曾称"
+    r"discouraged|\bavoid|\b(?:do not|don't|never) (?:use|say|write|call)|formerly"
+    r"|不推荐|不要[用使写说叫]|避免使用|禁用词|旧称|曾称"
 )
 
 

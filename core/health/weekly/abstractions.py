@@ -42,7 +42,7 @@ def check(corpus: Corpus, changes: "list[Progress]", ledger: Ledger) -> None:
             basis="derived",
             path=group[0].page.name,
             line=group[0].page.fields[0].line,
-            hint=f"They share {', '.join(sorted(spelled.get(key, key) for key in shared))}. One model could serve all.",
+            hint=f"They share {', '.join(sorted(spelled.get(key) or key for key in shared))}. One model could serve all.",
         )
 
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from ... import files as disk
 from ...impact import ci as gate_jobs
-
-GITLAB_MAIN = ".gitlab-ci.yml"
+from ...impact.ci import GITLAB_MAIN
 
 _GITHUB = """\
 # Written by steward.
@@ -38,6 +37,7 @@ jobs:
 _GITLAB = """\
 # Written by steward.
 {name}:
+  stage: {stage}
   image: python:3.12
   needs: []
   timeout: 20 minutes
@@ -67,8 +67,8 @@ def files(root: Path, forge: str, jobs: list[Job]) -> tuple[dict[str, str], list
     if forge == "github":
         steps += ["If the default branch is protected, let GitHub Actions push to it."] * pushes
         return {path_of(forge, job): _for_github(job) for job in jobs}, steps
-    texts = {path_of(forge, job): _for_gitlab(job) for job in jobs}
     main = disk.read_text(root / GITLAB_MAIN) if (root / GITLAB_MAIN).exists() else ""
+    texts = {path_of(forge, job): _for_gitlab(job, gate_jobs.stage_in(main)) for job in jobs}
     for path in texts:
         main = gate_jobs.with_include(main, path)
     steps += [
@@ -95,10 +95,12 @@ def _for_github(job: Job) -> str:
     )
 
 
-def _for_gitlab(job: Job) -> str:
+def _for_gitlab(job: Job, stage: str) -> str:
     on_push = '$CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH'
     trigger = f'$CI_PIPELINE_SOURCE == "schedule" && $STEWARD_JOB == "{job.name}"' if job.cron else on_push
-    return _GITLAB.format(name=job.name, trigger=trigger, install=_install(6), command=job.command)
+    return _GITLAB.format(
+        stage=json.dumps(stage), name=job.name, trigger=trigger, install=_install(6), command=job.command
+    )
 
 
 def _install(indent: int) -> str:

@@ -44,7 +44,8 @@ _NOT_FIGURES = re.compile(
     re.M,
 )
 _FIGURE = re.compile(
-    rf"(?:([$¥€]) ?|(?<![a-z0-9_./-]))(\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|(?:{'|'.join(_SPELLED)})\b|[一二两三四五六七八九十百]{{1,5}})"
+    rf"(?:([$¥€]) ?|(?<![a-z0-9_./-]))"
+    rf"(\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|(?:{'|'.join(_SPELLED)})\b|[一二两三四五六七八九十百]{{1,5}})"
     rf"[ -]?(?:(?:business|calendar|working) )?({_CHINESE_UNITS}|%|[a-z]+|[个条位件笔人份台])?"
 )
 _FILLERS = frozenset(
@@ -54,7 +55,7 @@ _FILLERS = frozenset(
 
 def fold(name: str) -> str:
     """One key for RefundRequest, refund_request and Refund request."""
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).replace("_", "").replace("-", "")
 
 
 def type_key(name: str) -> str:

@@ -4,10 +4,12 @@ import hashlib
 import re
 
 from ..entry import Entry
+from .meanings import fold
 
 FOLDERS = {"entity": "entities", "module": "modules", "decision": "decisions", "term": "glossary"}
 _KIND_OF_FOLDER = {folder: kind for kind, folder in FOLDERS.items()} | {"adr": "decision", "terms": "term"}
 _NUMBER = re.compile(r"(?:decision|adr)?[-_ ]?(\d{1,4})(?!\d|-\d\d-\d\d)", re.I)
+_AROUND_NAME = re.compile(r"^(?:\.{0,2}/)+|\.(?:md|markdown)$", re.I)
 _LISTINGS = ("readme", "index", "_index", "summary", "toc")
 
 
@@ -28,6 +30,11 @@ def decision_number(name: str) -> int:
     """12 for decision-0012, ADR-12 and decisions/0012-title.md; 0 if there is none."""
     found = _NUMBER.match(name.rpartition("/")[2])
     return int(found[1]) if found else 0
+
+
+def wiki_name(name: str) -> str:
+    """One spelling for all the ways that a wikilink can name a page."""
+    return fold(_AROUND_NAME.sub("", name))
 
 
 def file_stem(title: str) -> str:

@@ -10,6 +10,7 @@ from ...journal.writer import record
 from ...repo import Repo
 from . import change as changes
 from . import clone, layout, progress, staging
+from .change import Change
 from .checkout import Checkout, Draft, RemoteError
 from .progress import Progress
 from .snapshot import Snapshot
@@ -42,7 +43,7 @@ def push(repo: Repo, name: str, data: bytes, source: str, *, replace: bool = Fal
     facts = {"service": service, "change": content.change_name, "state": "PENDING", "hash": content.hash()}
     with contextlib.suppress(StewardError):  # with no engine to relay it, the staged file is witness enough
         record(repo, "backflow", worktree=str(repo.root), **facts)
-    return Progress(**facts, error=clone.SANDBOXED, staged=True, content=content)
+    return _only_in_worktree(content, clone.SANDBOXED)
 
 
 def retry(repo: Repo, name: str, *, replace: bool = False) -> Progress:
@@ -81,11 +82,7 @@ def unmirrored(repo: Repo, why: str) -> list[Progress]:
     found, faults = staging.in_worktree(repo)
     known = {each.hash: progress.of_staged(None, each) for each in staging.mirrored(repo)}
     return unreadable(repo, faults) + [
-        known.get(each.hash())
-        or Progress(
-            each.service, each.change_name, "PENDING", each.hash(), error=why, staged=True, content=each
-        )
-        for each in found
+        known.get(each.hash()) or _only_in_worktree(each, why) for each in found
     ]
 
 
@@ -95,6 +92,18 @@ def unreadable(repo: Repo, faults: dict[str, str]) -> list[Progress]:
         Progress(service, name, "PENDING", "", error=fault, held="invalid", staged=True)
         for name, fault in faults.items()
     ]
+
+
+def _only_in_worktree(content: Change, why: str) -> Progress:
+    return Progress(
+        content.service,
+        content.change_name,
+        "PENDING",
+        content.hash(),
+        error=why,
+        staged=True,
+        content=content,
+    )
 
 
 def _waiting(repo: Repo, only: str) -> tuple[list[Staged], dict[str, str]]:

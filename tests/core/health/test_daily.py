@@ -26,22 +26,38 @@ FAULTS = [
     ("terms", "zz.md", page("| 中文 | 英文 |\n|---|---|\n| 订单 | Order |\n| 退款 | Payback | ←")),
     ("terms", "glossary/zz.md", page("Text.", cn="返款", en="Refund ←")),
     ("terms", "glossary/zz.md", page("# Refund ←\n\nA coupon for the next purchase.")),
-    ("terms", "zz-glossary.md", page("# Glossary\n\n- **订单** (Order): 一次购买\n- **订单** (Purchase): 一次购买 ←")),
+    (
+        "terms",
+        "zz-glossary.md",
+        page("# Glossary\n\n- **订单** (Order): 一次购买\n- **订单** (Purchase): 一次购买 ←"),
+    ),
     ("terms", "词汇.md", page("# 词汇\n\n## 发票\n\n付款的凭证。\n\n## 发票 ←\n\n仓库里的一张清单。")),
     ("terms", "zz.md", page("| Term | Avoid |\n|---|---|\n| Cart | basket |\n\nFill the baskets. ←")),
     ("staleness", "zz.md", page("# Old", updated=f"{days_ago(31)} ←")),
     ("staleness", "zz.md", page("# 旧", updated="2020年3月1日 ←")),
     ("staleness", "zz.md", page("# Odd", updated="last week ←")),
     ("contradictions", "zz.md", page(f"# Refund\n\n{FIELDS}| id | int |\n| `amount` | float | ←")),
-    ("contradictions", "zz.md", page("# 接口\n\n## Refund\n\n| 字段 | 类型 |\n|---|---|\n| amount | int | ←")),
+    (
+        "contradictions",
+        "zz.md",
+        page("# 接口\n\n## Refund\n\n| 字段 | 类型 |\n|---|---|\n| amount | int | ←"),
+    ),
     ("contradictions", "zz.md", page("Note that `Order.amount` is a string. ←")),
     ("contradictions", "zz.md", page("`Refund.amount` 的类型是 int。 ←")),
-    ("contradictions", "entities/zz.md", page("", title="Refund", fields="\n  - {name: a, type: b}\n  - {name: amount, type: int} ←")),
+    (
+        "contradictions",
+        "entities/zz.md",
+        page("", title="Refund", fields="\n  - {name: a, type: b}\n  - {name: amount, type: int} ←"),
+    ),
     ("contradictions", "zz.md", page("We follow [the window](decisions/0001-window.md). ←")),
     ("contradictions", "zz.md", page("依据 ADR-0001 执行。 ←")),
     ("contradictions", "zz.md", page("", related="[adr-1] ←")),
     ("contradictions", "decisions/zz.md", page("# ADR-9: Refund window\n\nIt lasts\n30 days. ←")),
-    ("contradictions", "decisions/zz.md", page("# Refund deadline\n\nRefunds close after 60 days, unlike before. ←")),
+    (
+        "contradictions",
+        "decisions/zz.md",
+        page("# Refund deadline\n\nRefunds close after 60 days, unlike before. ←"),
+    ),
     ("contradictions", "decisions/龟.md", page("# 发票的保存期限\n\n## 决定\n\n保存 5 年。 ←")),
 ]
 
@@ -80,16 +96,32 @@ def test_a_source_that_changed_after_its_page(wiki):
 
 def test_a_page_that_did_not_change_is_judged_by_those_that_did(wiki):
     run(wiki)
-    wiki.write(in_knowledge({"entities/refund.md": page("# Refund\n"), "glossary/cart.md": page("", en="Cart", avoid="folder")}))
+    wiki.write(
+        in_knowledge(
+            {
+                "entities/refund.md": page("# Refund\n"),
+                "glossary/cart.md": page("", en="Cart", avoid="folder"),
+            }
+        )
+    )
     (wiki.root / "docs/knowledge/logo.png").unlink()
     done = run(wiki)
     assert done.evidence[0].summary.endswith("2 read anew")
-    assert sorted(places(done)) == [("links", "guide.md", line) for line in (7, 7, 10, 10)] + [("terms", "guide.md", 8)]
+    assert sorted(places(done)) == [("links", "guide.md", line) for line in (7, 7, 10, 10)] + [
+        ("terms", "guide.md", 8)
+    ]
 
 
 def test_a_classified_page_is_never_quoted(wiki):
     body = f"# Refund\n\n[x](takeover.md) 退款（Takeover）\n\n{FIELDS}| amount | takeover |\n\n## Takeovers\n"
-    wiki.write(in_knowledge({"entities/a.md": page(body, classification="secret"), "b.md": page("[x](entities/a.md#takeoverz)")}))
+    wiki.write(
+        in_knowledge(
+            {
+                "entities/a.md": page(body, classification="secret"),
+                "b.md": page("[x](entities/a.md#takeoverz)"),
+            }
+        )
+    )
     done = wiki.steward("health", "daily", "--json", code=1).stdout
     told = (done + next(wiki.repo.state.glob("health/*/daily-*.md")).read_text()).replace("takeoverz", "")
     assert "classified" in told and "takeover" not in told.lower()

@@ -34,15 +34,23 @@ def test_a_folder_outside_any_repository(project, tmp_path):
     (tmp_path / "notes/gbk.md").write_bytes("退款".encode("gbk"))
     os.mkfifo(tmp_path / "notes/pipe.md")
     done = project.json("health", "daily", "--path", "notes", cwd="..", code=1)
-    assert [(each["path"], each["line"]) for each in done["findings"]] == [("a.md", 3), ("gbk.md", 1), ("pipe.md", 1)]
+    assert [(each["path"], each["line"]) for each in done["findings"]] == [
+        ("a.md", 3),
+        ("gbk.md", 1),
+        ("pipe.md", 1),
+    ]
     assert sorted(path.name for path in (tmp_path / "notes").iterdir()) == ["a.md", "gbk.md", "pipe.md"]
     assert "is not a folder" in project.steward("health", "weekly", "--path", "nowhere", code=1).stderr
 
 
 def test_several_cores_and_a_damaged_cache_change_nothing(project):
     count = corpus.PARALLEL_FROM + 1
-    project.write(in_knowledge({f"p{number}.md": page(f"[next](p{number + 1}.md)") for number in range(count)}))
-    assert [each["path"] for each in project.json("health", "daily", code=1)["findings"]] == [f"docs/knowledge/p{count - 1}.md"]
+    project.write(
+        in_knowledge({f"p{number}.md": page(f"[next](p{number + 1}.md)") for number in range(count)})
+    )
+    assert [each["path"] for each in project.json("health", "daily", code=1)["findings"]] == [
+        f"docs/knowledge/p{count - 1}.md"
+    ]
     for cached in project.repo.state.glob("health/*/*"):
         cached.write_bytes(b"\x93\xff")
     assert places(run(project)) == [("links", f"p{count - 1}.md", 4)]

@@ -17,6 +17,8 @@ def test_broken_links_agree_with_lychee(project, tmp_path):
     docs = shutil.copytree(shipped, tmp_path / "docs")
     command = ["lychee", "--offline", "--include-fragments", "--format=json", f"--root-dir={docs}", "."]
     errors = json.loads(subprocess.run(command, cwd=docs, capture_output=True).stdout)["error_map"]
-    theirs = {(name.removeprefix("./"), each["span"]["line"]) for name, found in errors.items() for each in found}
+    theirs = {
+        (name.removeprefix("./"), each["span"]["line"]) for name, found in errors.items() for each in found
+    }
     findings = project.json("health", "daily", "--path", docs, code=1)["findings"]
     assert {(each["path"], each["line"]) for each in findings if each["check"] == "links"} == theirs

@@ -1,0 +1,41 @@
+import time
+
+from support.console import open_console
+from support.wiki import in_knowledge, page, run
+
+
+async def test_a_loop_is_run_and_its_finding_shown_and_resolved(project):
+    project.write(in_knowledge({"a.md": page("# A\n\nSee [red]the rest[/red]: [b](b.md).\n")}))
+    async with open_console(project, tab="health", size=(80, 24)) as console:
+        await console.sees("No health loop has run yet")
+        await console.press("n")
+        await console.sees("1 finding, 1 new, 0 resolved")
+        await console.sees("health ✗")
+        await console.press("j", "j")
+        await console.sees("See [red]the rest[/red]")
+        project.write(in_knowledge({"b.md": page("# B\n")}))
+        await console.press("n")
+        await console.sees("✓ resolved")
+        await console.press("o")
+        await console.sees("Nothing blocks")
+
+
+async def test_a_finding_opens_in_the_editor_at_its_line(project):
+    project.write(in_knowledge({"a.md": page("[b](b.md)\n")}))
+    run(project)
+    async with open_console(project, tab="health") as console:
+        opened = []
+        console.app.edit = lambda path, line: opened.append((path, line))
+        await console.press("j", "j", "e")
+    assert opened == [(project.root / "docs/knowledge/a.md", 4)]
+
+
+async def test_an_overdue_loop_shows_from_any_tab(project, monkeypatch):
+    with monkeypatch.context() as past:
+        then = time.time() - 2 * 86400
+        past.setattr(time, "time", lambda: then)
+        run(project)
+    async with open_console(project, size=(120, 30)) as console:
+        await console.sees("daily health overdue")
+        await console.press("6")
+        await console.sees("◷ overdue")
