@@ -34,19 +34,18 @@ def analyse(command: str, cwd: str) -> Effects:
         effects.read_only = False
     if (effects.error or effects.unresolved or (guessed and effects.writes)) and not effects.opaque:
         effects.opaque.append("the shell")
-    return _without_repeats(effects)
-
-
-def _without_repeats(effects: Effects) -> Effects:
-    lists: tuple[list[Any], ...] = (
+    for items in (
         effects.reads,
         effects.writes,
         effects.runs,
         effects.unresolved,
         effects.opaque,
         effects.content_spans,
-    )
-    for items in lists:
+    ):
         if len(items) > 1:
-            items[:] = dict.fromkeys(items)
+            _drop_repeats(items)
     return effects
+
+
+def _drop_repeats(items: list[Any]) -> None:
+    items[:] = dict.fromkeys(items)

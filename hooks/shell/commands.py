@@ -201,8 +201,12 @@ class CommandRunner(Shell):
     def note_run(self, program: str, args: list[str]) -> None:
         state = self.state
         known = tuple([None if UNKNOWN in arg else arg for arg in args] if UNKNOWN in "".join(args) else args)
-        environment = state.exported and tuple(
-            (name, None if UNKNOWN in (value := self.scalar(name)) else value) for name in state.exported
+        environment = (
+            ()
+            if not state.exported
+            else tuple(
+                (name, None if UNKNOWN in (value := self.scalar(name)) else value) for name in state.exported
+            )
         )
         self.budget.steps += len(environment)
         self.effects.runs.append(

@@ -26,7 +26,7 @@ _GLOB_TOKEN = re.compile(rf"\\.|{_BRACKET}|[?*+@!]\([^()]*\)|\*+|.", re.S)
 _REGEX_TOKEN = re.compile(rf"\\.|{_BRACKET}|.", re.S)
 _MAGIC = re.compile(r"[*?]|\[.+\]|[+@!]\(", re.S)
 _ESCAPES = str.maketrans({char: "\\" + char for char in "\\*?[]()|"})
-_REGEX_ESCAPES = {r"\<": r"\b", r"\>": r"\b", r"\`": r"\A", r"\'": r"\Z"}
+_REGEX_ESCAPES = {"[": r"\[", r"\<": r"\b", r"\>": r"\b", r"\`": r"\A", r"\'": r"\Z"}
 
 
 def escape_glob(text: str) -> str:
