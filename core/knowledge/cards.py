@@ -1,6 +1,5 @@
 """What the index keeps of one page. All of it is worked out before the index is locked for writing."""
 
-import hashlib
 import re
 import time
 from pathlib import Path
@@ -52,7 +51,7 @@ def card(folder: Path, name: str, clearance: int) -> Card | None:
         return None
     is_young = 0 <= time.time_ns() - found[3] < _SETTLING_NS
     page = entry.read(folder, name)
-    known = ("" if is_young else str(found), _digest(page), page.level, routing_map.route(page))
+    known = ("" if is_young else str(found), page.digest, page.level, routing_map.route(page))
     if page.level > clearance:
         return Card(*known)
     facts = (page.id, page.title, page.kind, page.field("status"), "\n".join(page.aliases))
@@ -68,11 +67,7 @@ def text(folder: Path, name: str) -> Text:
         targets.add(
             link.target.partition("#")[0] if link.kind == "wiki" else page.linked_name(link.target) or ""
         )
-    return Text(_digest(page), (_names(page), words.indexed(headings), words.indexed(body)), targets - {""})
-
-
-def _digest(page: Entry) -> str:
-    return hashlib.sha256(page.data).hexdigest()[:32] if page.data else f"empty at level {page.level}"
+    return Text(page.digest, (_names(page), words.indexed(headings), words.indexed(body)), targets - {""})
 
 
 def _names(page: Entry) -> str:

@@ -1,5 +1,6 @@
 """An entry: one Markdown page of a repository's docs/knowledge/ or of the hub's wiki/."""
 
+import hashlib
 import os
 import posixpath
 import re
@@ -137,6 +138,11 @@ class Entry:
     def quotable(self) -> bool:
         """Whether a report or a generated file may show its title or text."""
         return self.level <= levels.INTERNAL
+
+    @property
+    def digest(self) -> str:
+        """Tells one saved content from another without starting git."""
+        return "unreadable" if self._unreadable else hashlib.sha256(self.data).hexdigest()[:32]
 
     def linked_name(self, target: str) -> str | None:
         """The name of the page that a Markdown link here leads to, if it leads to one."""

@@ -17,8 +17,8 @@ from .front_matter import HIGH_VALUE, Fault
 
 # These say what a thing is. There is nothing in them for a machine to enforce.
 _DESCRIPTIONS = ("entity", "module", "term")
-_SCOPE = re.compile(r"^\W*(?:scope|applies to|适用范围|范围|适用场景)[*\s]*(?:[:：]|$)", re.I | re.M)
-_COUNTER_EXAMPLE = re.compile(r"^\W*(?:counter[- ]?examples?|反例)[*\s]*(?:[:：]|$)", re.I | re.M)
+_SCOPE = re.compile(r"^[^\w\n]*(?:scope|applies to|适用范围|范围|适用场景)[* \t]*(?:[:：]|$)", re.I | re.M)
+_COUNTER_EXAMPLE = re.compile(r"^[^\w\n]*(?:counter[- ]?examples?|反例)[* \t]*(?:[:：]|$)", re.I | re.M)
 _CANNOT_RUN = (126, 127)
 
 

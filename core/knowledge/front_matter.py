@@ -25,6 +25,11 @@ class Fault(NamedTuple):
 def faults(page: Entry) -> Iterator[Fault]:
     if page.problem:
         yield Fault(page.problem.line, page.problem.message[0].upper() + page.problem.message[1:])
+    elif not page.quotable and not any(
+        _close(key, ("classification",)) and value for key, value in page.meta.items()
+    ):
+        message = f"Its classification is empty or out of place, so it counts as {page.classification}."
+        yield Fault(page.line_of("classification"), f"{message} State it in the front matter.")
     for key, value in page.meta.items():
         if value is None:
             continue

@@ -1,6 +1,5 @@
 """An entry's revision is its file's git blob hash. A change must start from the latest one."""
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -24,11 +23,6 @@ def of_knowledge(repo: Repo) -> str | None:
     if (wiki := layout.wiki(repo)) and (head := git.commit_of(wiki, "HEAD")):
         return head
     return git.ask(repo.root, "log", "-1", "--format=%H", "--", KNOWLEDGE_FOLDER) or None
-
-
-def digest(data: bytes) -> str:
-    """Tells one content from another without starting git."""
-    return hashlib.sha256(data).hexdigest()
 
 
 def changed_here(repo: Repo, path: str, current: str) -> RevisionConflict:

@@ -8,7 +8,7 @@ from .. import files, locks
 from ..errors import StewardError, UsageError
 from ..journal.writer import record
 from ..repo import Repo
-from . import entry, front_matter, retrieval, revisions
+from . import entry, front_matter, retrieval, revisions, shelves
 from .entry import Entry
 
 
@@ -48,7 +48,16 @@ def update(repo: Repo, name: str, expected: str, content: bytes) -> Revision:
         files.write_atomic(file, content)
     written = Revision(new.id, shelf.path_of(page.name), revisions.of(file, content))
     facts = {"id": new.id} if new.quotable else {}
-    record(repo, "entry", status="updated", **facts, path=path, revision=written.revision, worktree=repo.root)
+    record(
+        repo,
+        "entry",
+        status="updated",
+        **facts,
+        path=path,
+        revision=written.revision,
+        agent=shelves.agent(repo),
+        worktree=repo.root,
+    )
     return written
 
 

@@ -16,7 +16,7 @@ _FILLER = frozenset(
     """a about after all also am an and any are as at be been before being but by can could did do does doing for
     from get had has have how i if in into is it its just let me must my no not of on or our out please s shall
     should so some t than that the their them then there these they this those to up us was we were what when
-    where which while who whom whose why will with would you your""".split()  # noqa: SIM905
+    where which while who whom whose why will with would you your""".split()
 )
 _FILLER_RUNS = re.compile(
     "为什么|怎么样|怎么办|怎么|怎样|如何|什么|哪些|哪个|哪里|是否|多少|请问|可以|应该|我们|一下|一个|这个|那个|帮我"
@@ -27,7 +27,7 @@ _SHOP_TALK = frozenset(
     """add app bug build change check code create delete file find fix function go help hello implement index line list
     look make method need new note now ok one overview project read readme remove rename run see set show start
     tell test thank time today try two typo update use using want work write yes
-    修改 修复 添加 增加 删除 实现 更新 代码 文件 测试 问题 功能 使用 运行 检查 说明 需要 项目 方法 函数 今天""".split()  # noqa: SIM905
+    修改 修复 添加 增加 删除 实现 更新 代码 文件 测试 问题 功能 使用 运行 检查 说明 需要 项目 方法 函数 今天""".split()
 )
 
 

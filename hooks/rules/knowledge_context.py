@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...core import files
+from ...core.errors import StewardError
 from ...core.knowledge import shelves
 from ...core.releases.request import Objection
 from ..hosts.registry import adapter_for
@@ -49,7 +50,10 @@ def _agents_md(scene: Scene, room: int) -> str:
     path = scene.repo.root / "AGENTS.md"
     if not path.is_file() or adapter_for(scene.call.host, None).loads_agents_md or _claude_has_it(scene):
         return ""
-    text = files.read_text(path).strip()
+    try:
+        text = files.read_text(path).strip()
+    except StewardError as error:
+        return str(error)
     if len(text) > room:
         cut = text[: room - len(_CUT)]
         text = (cut.rpartition("\n")[0] or cut) + _CUT

@@ -12,7 +12,7 @@ from ..knowledge.places import Place
 from ..scene import Scene
 from .rule import Rule
 
-_SEEN = "entry-seen"
+_SEEN, _BEFORE_UPDATE = "entry-seen", "entry-before-update"
 
 
 class EntryLock(Rule):
@@ -38,12 +38,18 @@ class EntryLock(Rule):
         # Noted before the read: if the entry changes in between, the agent is only asked to read it again.
         for place in (*_read(scene), *_named(scene, "get")):
             _note(scene, place)
+        for place in _named(scene, "update"):
+            _note(scene, place, _BEFORE_UPDATE)
         return ()
 
     def notice(self, scene: Scene) -> Sequence[Objection]:
         if not scene.call.failed:
-            for place in (*_written(scene), *_named(scene, "update")):
+            for place in _written(scene):
                 _note(scene, place)
+            # Not every host says that a command failed, and a refused update has shown the agent nothing.
+            for place in _named(scene, "update"):
+                if _digest(place) != memos.get(scene.repo, _BEFORE_UPDATE, _key(scene, place)):
+                    _note(scene, place)
         return ()
 
 
@@ -56,17 +62,20 @@ def _refusal(scene: Scene, place: Place) -> str | None:
     if page.level > places.clearance(scene):
         return f"{path} is above your clearance, so you may not change it."
     current = revisions.of(scene.repo.root / path, page.data)
-    if memos.get(scene.repo, _SEEN, _key(scene, place)) not in (None, revisions.digest(page.data)):
+    if memos.get(scene.repo, _SEEN, _key(scene, place)) not in (None, page.digest):
         return f"Revision conflict: {revisions.changed_here(scene.repo, path, current)}"
     conflict = revisions.changed_on_base(scene.repo, path, current)
     return conflict and f"Revision conflict: {conflict}"
 
 
-def _note(scene: Scene, place: Place) -> None:
-    from ...core.knowledge import revisions
+def _note(scene: Scene, place: Place, topic: str = _SEEN) -> None:
+    if digest := _digest(place):
+        memos.put(scene.repo, topic, _key(scene, place), digest)
 
-    if page := place.read():
-        memos.put(scene.repo, _SEEN, _key(scene, place), revisions.digest(page.data))
+
+def _digest(place: Place) -> str | None:
+    page = place.read()
+    return page and page.digest
 
 
 def _key(scene: Scene, place: Place) -> str:

@@ -91,6 +91,7 @@ def test_only_the_bases_commands_are_run(shop):
         ({"sources": "[ok one.py#Order#pay]"}, "does not define Order#pay"),
         ({"required_tests": "[tests/test_x.py::test_x]"}, "does not exist"),
         ({"clasification": "secret"}, "Did you mean 'classification'?"),
+        ({"classification": "", "owner": "me"}, "counts as secret"),
         ({"status": "a: b"}, "not valid YAML"),
     ],
 )

@@ -1,6 +1,7 @@
 import pytest
 
 from steward.core import context
+from support.agents import opaque
 from support.knowledge import ENTRIES, FOLDER, leaks, page
 
 SECRET, WINDOW = f"{FOLDER}/plans/merger.md", f"{FOLDER}/window.md"
@@ -127,6 +128,18 @@ def test_an_edit_of_an_entry_that_changed_on_the_base_is_denied(shop):
     shop.git("checkout", "-q", "work")
     shop.read_tool(WINDOW)
     assert "Rebase on main" in edit(shop, WINDOW).reason
+
+
+@pytest.mark.parametrize(
+    ("written", "decision"), [({WINDOW: page("Mine", id="window")}, "pass"), ({}, "deny")]
+)
+def test_an_update_counts_as_seen_only_if_it_wrote(shop, written, decision):
+    shop.read_tool(WINDOW)
+    shop.write({WINDOW: page("Theirs", id="window")})
+    call = opaque(shop, "steward knowledge update window --expected-revision abcdef0 < /tmp/new.md")
+    shop.write(written)
+    call.end()
+    assert edit(shop, WINDOW).decision == decision
 
 
 def test_update_obeys_the_write_set(shop):
