@@ -14,7 +14,7 @@ STEWARD_ONLY = (
     *(("release", "approve"), ("release", "reject"), ("release", "revoke")),
     *(("agent", "new"), ("agent", "scope"), ("agent", "remove"), ("agent", "pause"), ("agent", "resume")),
     *(("agent", "lease", "break"), ("manifest", "approve"), ("manifest", "reject"), ("manifest", "audit")),
-    *(("agent", "run"), ("agent", "vacate"), ("hub", "join"), ("health", "schedule")),
+    *(("agent", "run"), ("agent", "vacate"), ("hub", "join"), ("runs", "edit"), ("health", "schedule")),
 )
 RUNS_PROGRAMS = re.compile(
     r"core\.(hookspath|fsmonitor|sshcommand|editor|pager|askpass|gitproxy|alternaterefscommand|worktree)"
