@@ -186,6 +186,9 @@ class StewardApp(OrderlyApp):
             return "Only one repository is open. `steward console REPO...` opens several."
         return node.refusal(action) if isinstance(node, Tab) else None
 
+    def label(self, node: object, binding: Binding) -> str:
+        return node.label(binding) if isinstance(node, Tab) else binding.description
+
     async def action_open(self, name: str) -> None:
         if name not in self.tabs:
             await self.screen_stack[0].mount(self._new_tab(name), before=self._keys)

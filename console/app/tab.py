@@ -76,6 +76,10 @@ class Tab(Widget):
         if not kinds.isdisjoint(self.KINDS):
             self.reload()
 
+    def label(self, binding: Binding) -> str:
+        """What the key bar calls a key, which may depend on the selection."""
+        return binding.description
+
     def tick(self) -> None:
         """Called each second while the tab is open."""
 

@@ -9,7 +9,7 @@ from ...core.errors import StewardError
 from ...core.releases import answers, widening
 from ...core.releases.request import Reach, Request
 from ...core.repo import Repo
-from ..app.list_tab import Change, ListTab, Row, parts
+from ..app.list_tab import Binding, Change, ListTab, Row, parts
 from ..widgets.columns import clipped
 
 T = TypeVar("T")
@@ -18,6 +18,12 @@ Target = tuple[Repo, Request]
 # A key pressed this soon after the selected request changed by itself was meant for the one before.
 SETTLE_SECONDS = 0.5
 _ANSWERS = ("approve('once')", "approve('session')", "approve('path')", "approve_folder", "reject")
+_LABELS = {
+    ("breach", "a"): "Keep",
+    ("breach", "r"): "Revert",
+    ("run", "a"): "Release",
+    ("conflict", "a"): "Accept",
+}
 _APPROVED = {"once": "Approved once", "session": "Approved for the session", "path": "Added to the write set"}
 
 
@@ -99,6 +105,10 @@ class AnsweringTab(ListTab[T]):
         if action in ("approve('path')", "approve_folder") and not all(map(widening.can_widen, requests)):
             return "It names no path that a write set could hold."
         return None
+
+    def label(self, binding: Binding) -> str:
+        request = self.request_of(self.selected) if self.list.rows and not self.list.marked else None
+        return _LABELS.get((request.kind if request else "", binding.key), binding.description)
 
     def selection_changed(self, *, by_hand: bool = False) -> None:
         request = self.request_of(self.selected) if self.list.rows else None

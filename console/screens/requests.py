@@ -17,7 +17,8 @@ PROMPT_FITS = 50
 _WAITING = {"call": "✗ blocked", "breach": "! breach", "run": "! run", "conflict": "! conflict"}
 _MEANINGS = {
     "breach": "a keeps the change. r reverts it, and keeps a copy.",
-    "run": "a releases the run. r leaves it blocked.",
+    "run": "a releases the run, and publishes this draft. r withholds it.",
+    "conflict": "a makes the new definition the wiki's. r keeps the old one, and tells the service why.",
 }
 ENDINGS = {
     "approved": ("✓ approved", "success"),

@@ -31,6 +31,10 @@ class SessionList(RowList[Session]):
         self._held: set[str] = set()
         self._calls: Counter[tuple[str, str, int]] = Counter()
 
+    @property
+    def shows_cursor(self) -> bool:
+        return self.has_focus
+
     def count(self, records: Iterable[Record]) -> None:
         for record in records:
             if record["kind"] == "decision":

@@ -71,7 +71,7 @@ class KeyBar(Bar):
         for node, binding, _, _ in sorted(active, key=lambda each: _rank(each.binding)):
             if binding.show and binding.action not in seen and not self.app.why_not(node, binding.action):
                 seen.add(binding.action)
-                label = binding.description
+                label = self.app.label(node, binding)
                 label = label if label.isupper() else label[:1].lower() + label[1:]
                 spans = [(f" {self.app.get_key_display(binding)} ", "bold primary"), f"{label} "]
                 (right if node is self.app else left).append((spans, binding.key))

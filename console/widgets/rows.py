@@ -64,6 +64,10 @@ class RowList(Pane, Generic[T]):
     def page_height(self) -> int:
         return max(1, self.view.height - self._header)
 
+    @property
+    def shows_cursor(self) -> bool:
+        return True
+
     def show(self, rows: Sequence[Row[T]], select: Hashable = None) -> None:
         """Replace the rows. If the selected one has gone, the next that remains takes its place."""
         places = {row.identity: index for index, row in enumerate(rows)}
@@ -111,7 +115,7 @@ class RowList(Pane, Generic[T]):
         index = self.top + y - self._header
         if index >= len(self.rows):
             return self.blank()
-        row, selected = self.rows[index], index == self.cursor
+        row, selected = self.rows[index], index == self.cursor and self.shows_cursor
         gutter = "●" if self.marked and row.identity in self.marked else "▌" if selected else " "
         return self._strip(gutter, tuple(row.cells), selected)
 
