@@ -84,6 +84,8 @@ class AgentsTab(ListTab[Summary]):
         return Detail(each.name, [*warnings, parts.facts(facts), *checked], copy=each.path)
 
     def why_not(self, action: str) -> str | None:
+        if not self.list.rows:
+            return None
         each = self.selected.value
         refusals = {
             "write_set": (False, ""),

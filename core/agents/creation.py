@@ -37,8 +37,7 @@ def create(
             f"{name!r} cannot be an agent's name.", "Use letters, digits, - and _, as in order-1."
         )
     commit, base_branch = _start(repo, base, settings.base_branch)
-    home = repo.main / os.path.expanduser(settings.agents.folder or f"../{repo.main.name}.agents")
-    folder = Path(os.path.realpath(path or home / name))
+    folder = Path(os.path.realpath(path or settings.agents.folder_for(repo.main) / name))
     entry = Entry(str(folder), name, "steward", branch, base_branch, ready=False)
 
     with locks.locked(repo.ensure_state() / "worktrees.lock", CHECKOUT_SECONDS):

@@ -36,10 +36,10 @@ def _is_ignored(repo: Repo, path: str, rules: object) -> bool:
     return bool(ignored(repo, [path]))
 
 
-def status(repo: Repo, *options: str, timeout: float = 60) -> list[tuple[str, str]]:
+def status(repo: Repo, *options: str) -> list[tuple[str, str]]:
     """Each entry of `git status`, as its two letters and its path."""
     fixed = ("--porcelain", "-z", "--no-renames")
-    return [(row[:2], row[3:]) for row in git.names(repo.root, "status", *fixed, *options, timeout=timeout)]
+    return [(row[:2], row[3:]) for row in git.names(repo.root, "status", *fixed, *options)]
 
 
 def ignored_on_disk(repo: Repo) -> list[str]:

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from .. import clock, locks, sessions
+from .. import clock, git, locks, sessions
 from ..errors import StewardError
 from ..journal.writer import record
 from . import remounting, worktrees
@@ -89,10 +89,8 @@ def clear_up(plan: Plan) -> None:
 
 
 def _run_mounted(agent: Agent, command: list[str], plan: Plan, environment: dict[str, str]) -> int:
-    # Packing refs needs git's top folder, and a one-shot hook needs the state folder.
-    count = int(environment.get("GIT_CONFIG_COUNT") or 0)
-    environment |= {f"GIT_CONFIG_KEY_{count}": "gc.auto", f"GIT_CONFIG_VALUE_{count}": "0"}
-    environment |= {"GIT_CONFIG_COUNT": str(count + 1), "STEWARD_RESIDENT": "1"}
+    # A one-shot hook would need to write the state folder.
+    environment = environment | _git_settings(agent) | {"STEWARD_RESIDENT": "1"}
     binds = [
         word
         for path, writable in plan.in_order()
@@ -107,6 +105,21 @@ def _run_mounted(agent: Agent, command: list[str], plan: Plan, environment: dict
         pid = json.loads(said.read() or b"{}").get("child-pid", process.pid)
         with remounting.published(agent.repo, pid, plan):
             return _wait(process, pid)
+
+
+def _git_settings(agent: Agent) -> dict[str, str]:
+    """Variables that let git do without its top folder, where it would pack refs and note a branch's upstream."""
+    settings = {"gc.auto": "0", "maintenance.auto": "false"}
+    if git.ask(agent.repo.root, "config", "push.default") is None:
+        settings["push.default"] = "current"
+    variables = {}
+    for index, (key, value) in enumerate(settings.items(), int(os.environ.get("GIT_CONFIG_COUNT") or 0)):
+        variables |= {
+            f"GIT_CONFIG_KEY_{index}": key,
+            f"GIT_CONFIG_VALUE_{index}": value,
+            "GIT_CONFIG_COUNT": str(index + 1),
+        }
+    return variables
 
 
 def _wait(process: subprocess.Popen[bytes], agent_pid: int) -> int:

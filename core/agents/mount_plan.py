@@ -44,12 +44,16 @@ def make(scope: Scope, protected: Iterable[str], released: Iterable[str] = ()) -
     """The plan for one worktree. Folders that must exist before they can be writable are made."""
     repo, plan = scope.repo, Plan()
     plan.binds = {str(tree.root): False for tree in repo.worktrees()}
+    # This covers the worktrees that are made later too. A folder of the user's choice may hold other things.
+    if not scope.config.agents.folder and (home := scope.config.agents.folder_for(repo.main)).is_dir():
+        plan.binds[str(home)] = False
     plan.patterns = [*patterns_of(scope), *released]
     _open_write_set(plan, scope, plan.patterns)
     _open_build_folders(plan, scope)
     _open_git(plan, scope)
     plan.binds[str(repo.ensure_state())] = False
     _close_protected(plan, scope, sorted(protected))
+    plan.hooks_only += ["everything outside the repository", *["the read set"] * (scope.readable is not None)]
     return plan
 
 

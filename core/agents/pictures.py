@@ -27,11 +27,11 @@ class Picture(Struct, frozen=True):
     time_ns: int
 
 
-def scan(repo: Repo, known: Files, timeout: float) -> Picture:
+def scan(repo: Repo, known: Files) -> Picture:
     """Take a picture by asking git, which looks at every file."""
     marks, started = provenance.marks(repo), time.time_ns()
     commit = git.commit_of(repo.root, "HEAD")
-    found = ignoring.status(repo, "--untracked-files=all", "--ignore-submodules=all", timeout=timeout)
+    found = ignoring.status(repo, "--untracked-files=all", "--ignore-submodules=all")
     paths = (path for _, path in found if not path.endswith("/"))
     return Picture(commit, captured(repo, paths, known), marks, started)
 

@@ -48,6 +48,7 @@ def remove(repo: Repo, name: str, *, force: bool = False) -> Removed:
         # Unforced, git looks once more for changes that were made meanwhile.
         options = ["--force"] if force or (agent.repo.root / ".gitmodules").exists() else []
         git.run(repo.main, "worktree", "remove", *options, removed.path, timeout=_REMOVAL_SECONDS)
+        worktrees.vacate(agent)
         return _clear_up(repo, agent.entry, removed)
 
 

@@ -1,5 +1,7 @@
 """The `agents` section of the config."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
@@ -27,3 +29,6 @@ class AgentSettings(Document):
     ] = MIGRATIONS
     snapshot_file_mib: Annotated[float, Meta(ge=0, le=32, description="Larger files are not kept.")] = 1
     snapshot_total_mib: Annotated[float, Meta(ge=0, description="Past this, the oldest are dropped.")] = 256
+
+    def folder_for(self, main: Path) -> Path:
+        return (main / os.path.expanduser(self.folder or f"../{main.name}.agents")).resolve()

@@ -73,7 +73,7 @@ def open_calls(repo: Repo) -> list[OpenCall]:
 def editing(repo: Repo) -> Iterator[Watch]:
     """The worktree's watch, saved on leaving."""
     path = _path(repo)
-    with locks.locked(repo.ensure_state() / "watches" / f"{path.stem}.lock", timeout=4.5):
+    with locks.locked(repo.ensure_state() / "watches" / f"{path.stem}.lock", timeout=60):
         watch = _load(path)
         watch.calls = [call for call in watch.calls if time.time() - call.started < FORGET_SECONDS]
         if not watch.calls:

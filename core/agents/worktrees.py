@@ -91,6 +91,8 @@ def named(repo: Repo, name: str | None) -> Agent:
         for agent in everyone
         if name in (agent.branch, agent.repo.root.name) or Path(name).resolve() == agent.repo.root
     ]
+    # The main checkout's default name, agent-1, is one that people give too.
+    found = [agent for agent in found if agent.made_by == "steward"] or found
     if len(found) > 1:
         folders = ", ".join(str(agent.repo.root) for agent in found)
         raise StewardError(f"Several worktrees answer to {name!r}: {folders}.", "Give the folder instead.")

@@ -1,12 +1,9 @@
 """Opening a watch before an opaque call, and settling what has changed under it."""
 
 import time
-from collections.abc import Callable
 
 from ...core.agents import pictures, provenance, snapshots, tracker, watches
 from ...core.agents.watches import OpenCall, Watch
-from ...core.errors import StewardError
-from ...core.journal.writer import cleaned
 from ...core.releases.request import Request
 from ...core.repo import CONTEXT_FILE
 from ..scene import Scene
@@ -18,71 +15,70 @@ _MAX_MISSED = 200
 def begin(scene: Scene) -> list[Request]:
     """A call is about to run. Returns the breaches of calls that were open already."""
     call = scene.call
-    subject = str(scene.facts.get("subject", call.tool))
+    subject = str(scene.facts.get("subject", call.tool))[:200]
     opened = OpenCall(
-        _name(scene), call.session, call.subagent, subject[:200], time.time(), scene.effects.background
+        _name(scene), call.session, call.subagent, subject, time.time(), scene.effects.background
     )
     with watches.editing(scene.repo) as watch:
         found = _settle(scene, watch)
-        watch.released += released_paths(scene)
-        if watch.picture:
-            # With no call ids, the same command twice at once is two calls.
-            watch.calls = [each for each in watch.calls if not (call.id and _is_this(scene, each))] + [opened]
-            scene.facts["watched"] = True
+        _lapse_earlier_steps(scene, watch)
+        watch.released += _released_paths(scene)
+        # With no call ids, the same command twice at once is two calls.
+        watch.calls = [each for each in watch.calls if not (call.id and _is_this(scene, each))] + [opened]
+    scene.facts["watched"] = True
     return found
+
+
+def excuse(scene: Scene) -> list[Request]:
+    """A released call is about to write beside an opaque one, which is not to be blamed for that."""
+    with watches.editing(scene.repo) as watch:
+        watch.released += _released_paths(scene)
+    return []
 
 
 def follow(scene: Scene) -> list[Request]:
     """Any event in a worktree with open calls. It settles those of its own session."""
     call = scene.call
     ours = [each for each in watches.open_calls(scene.repo) if each.session == call.session]
-    ends = _ending(scene)
-    if not any(not each.lapsed or ends(each) for each in ours):
+    if not any(not each.lapsed or _is_ended(scene, each) for each in ours):
         return []
     with watches.editing(scene.repo) as watch:
-        over = [each for each in watch.calls if each.session == call.session and ends(each)]
+        over = [each for each in watch.calls if each.session == call.session and _is_ended(scene, each)]
         if call.event == "PostToolUse" and over:
-            over, scene.facts["watched"] = over[:1], True
-            over[0].lapsed = False
-            over = [] if over[0].background or scene.effects.background else over
+            scene.facts["watched"], over[0].lapsed = True, False
+            over = [] if over[0].background else over[:1]
         found = _settle(scene, watch) if watch.running else []
         watch.calls = [each for each in watch.calls if not any(each is one for one in over)]
-        for each in watch.running if call.event == "PreToolUse" else ():
-            is_same_agent = (each.session, each.subagent) == (call.session, call.subagent)
-            each.lapsed = (
-                is_same_agent and not each.background and time.time() - each.started > watches.STEP_SECONDS
-            )
-        if not watch.running:
-            watch.released = []
+        if call.event == "PreToolUse":
+            _lapse_earlier_steps(scene, watch)
     return found
 
 
-def released_paths(scene: Scene) -> list[str]:
+def _lapse_earlier_steps(scene: Scene, watch: Watch) -> None:
+    for each in watch.running:
+        if (each.session, each.subagent) == (scene.call.session, scene.call.subagent) and not each.background:
+            each.lapsed = time.time() - each.started > watches.STEP_SECONDS
+
+
+def _released_paths(scene: Scene) -> list[str]:
     return [path for objection in scene.released if not objection.reading for path in objection.paths]
 
 
-def _ending(scene: Scene) -> Callable[[OpenCall], bool]:
-    """Which of the session's calls this event shows to be over."""
+def _is_ended(scene: Scene, each: OpenCall) -> bool:
+    """Whether this event shows one of its session's calls to be over."""
     call = scene.call
     if call.event == "PostToolUse":
-        return lambda each: _is_this(scene, each)
-    if call.event == "SubagentStop":
-        return lambda each: each.subagent == call.subagent and not each.background
-    if call.event == "UserPromptSubmit":
-        return lambda each: not each.background and not each.subagent
-    return lambda each: call.event in ("Stop", "SessionEnd")
+        return _is_this(scene, each)
+    if call.event in ("SubagentStop", "UserPromptSubmit"):
+        return each.subagent == call.subagent and not each.background
+    return call.event in ("Stop", "SessionEnd")
 
 
 def _settle(scene: Scene, watch: Watch) -> list[Request]:
     """Take a new picture, and hold the running calls to account for how it differs from the last."""
     repo, old = scene.repo, watch.picture
-    try:
-        new = tracker.picture(repo, old.files if old else {}, resident=scene.resident)
-        changes = pictures.changes(repo, old, new) if old else []
-    except StewardError as error:
-        # A slow scan never denies. The last picture stays, so the next one still shows everything.
-        scene.facts["unchecked"] = cleaned(error.message)
-        return []
+    new = tracker.picture(repo, old.files if old else {}, resident=scene.resident)
+    changes = pictures.changes(repo, old, new) if old else []
     guarded = guard_files.look(repo, watch.protected)
     tampered = guard_files.tampered(repo, watch.protected, guarded) if old else []
     if tampered and old:
@@ -100,6 +96,7 @@ def _settle(scene: Scene, watch: Watch) -> list[Request]:
         elif not watch.running:
             each.missed = (each.missed + changes)[:_MAX_MISSED]
     watch.picture, watch.protected = new, guarded
+    watch.released = watch.released if watch.running else []
     return found
 
 

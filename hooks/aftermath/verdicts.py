@@ -11,6 +11,7 @@ from ...core.releases import grants
 from ...core.releases.request import Request
 from ...core.repo import CONTEXT_FILE
 from ...core.scope import Scope
+from ..hosts.protected import PROJECT_SETTINGS
 from ..rules.self_protection import protected
 from ..scene import Scene
 from . import guard_files
@@ -99,7 +100,7 @@ def _forged_reviews(scene: Scene, changes: list[Change]) -> list[Change]:
 def _is_stewards_or_hosts(scene: Scene, change: Change) -> bool:
     """A review that steward committed, alone, or the file in which a host keeps its user's answers."""
     if not _is_review(scene, change):
-        return change.path.endswith("/settings.local.json")
+        return change.path in PROJECT_SETTINGS and change.path.endswith(".local.json")
     repo = scene.repo
     last = ("log", "-1", "--format=", "--name-only", "--full-diff", "--", f":(literal){change.path}")
     committed = versions.in_commit(repo, git.commit_of(repo.root, "HEAD"), [change.path]).get(change.path)

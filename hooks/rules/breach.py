@@ -3,11 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from ...core import git, memos
-from ...core.agents import breaches, versions, watches, worktrees
+from ...core.agents import breaches, versions, watches
 from ...core.agents.versions import Change
-from ...core.releases import notices
-from ...core.releases.request import Objection, Request
+from ...core.releases.request import Objection
 from ..effects import Write
 from ..scene import Scene
 from .rule import Rule
@@ -32,30 +30,33 @@ class AfterCallCheck(Rule):
 
     def admit(self, scene: Scene) -> Sequence[Objection]:
         if _needs_watching(scene):
-            from ..aftermath import settling
+            from ..aftermath import settling, telling
 
-            return _tell(scene, settling.begin(scene))
+            return telling.in_time(scene, settling.begin)
         if scene.released and watches.is_open(scene.repo):
-            from ..aftermath import settling
+            from ..aftermath import settling, telling
 
-            with watches.editing(scene.repo) as watch:
-                watch.released += settling.released_paths(scene)
+            return telling.in_time(scene, settling.excuse)
         return ()
 
     def notice(self, scene: Scene) -> Sequence[Objection]:
-        event, found = scene.call.event, []
-        if watches.is_open(scene.repo):
-            from ..aftermath import settling
+        event, told = scene.call.event, []
+        # An opaque call settles the earlier ones with the picture that it takes for itself.
+        if watches.is_open(scene.repo) and not (event == "PreToolUse" and _needs_watching(scene)):
+            from ..aftermath import settling, telling
 
-            found = settling.follow(scene)
-        if event == "SessionStart" and scene.resident:
+            told = telling.in_time(scene, settling.follow)
+        if event == "PreToolUse" or (event == "PostToolUse" and scene.effects.read_only):
+            return told
+        if event == "SessionStart" and scene.resident and _is_worktree(scene):
             from ...core.agents import tracker
 
             tracker.prepare(scene.repo)
-        if event == "PreToolUse" or (event == "PostToolUse" and scene.effects.read_only):
-            return _tell(scene, found) if found else ()
-        standing = breaches.review(scene.repo)
-        return _refuse_stop(scene, standing) if event == "Stop" else _tell(scene, found)
+        if (standing := breaches.review(scene.repo)) and event == "Stop":
+            from ..aftermath import telling
+
+            return telling.refuse_stop(scene, standing)
+        return told
 
 
 def restores(scene: Scene, write: Write) -> bool:
@@ -89,65 +90,16 @@ def _leads_back(scene: Scene, change: Change, write: Write) -> bool:
 
 
 def _needs_watching(scene: Scene) -> bool:
-    effects = scene.effects
-    if effects.opaque or len(effects.writes) > _MANY_WRITES:
-        return True
-    return any(write.tree and scene.inside(write.path) is not None for write in effects.writes)
-
-
-def _tell(scene: Scene, found: list[Request]) -> list[Objection]:
-    for request in found:
-        scene.facts["breach"] = request.id
-        if request.session != scene.call.session:
-            notices.post(
-                scene.repo,
-                scene.repo.root,
-                _message(scene, request),
-                session=request.session,
-                request=request.id,
-            )
-    ours = (request for request in found if request.session == scene.call.session)
-    return [Objection(request.rule, _message(scene, request), remind=True) for request in ours]
-
-
-def _refuse_stop(scene: Scene, standing: list[Request]) -> list[Objection]:
-    others = (
-        {each.id for each in worktrees.live_sessions(scene.repo)} - {scene.call.session}
-        if standing
-        else set()
+    writes = scene.effects.writes
+    is_broad = len(writes) > _MANY_WRITES or any(
+        write.tree and scene.inside(write.path) is not None for write in writes
     )
-    ours = (request for request in standing if request.session not in others)
-    return [
-        Objection(request.rule, f"Before you stop: {_message(scene, request)}")
-        for request in ours
-        if memos.first_time(scene.repo, "stop-refused", request.id)
-    ]
+    return bool(scene.effects.opaque or is_broad) and _is_worktree(scene)
 
 
-def _message(scene: Scene, request: Request) -> str:
-    if request.rule == "self":
-        return f"Breach {request.id}: {request.reason} Leave it to the steward, who has been told, and tell the user."
-    changes = breaches.changes_of(request)
-    committed = versions.in_commit(
-        scene.repo, git.commit_of(scene.repo.root, "HEAD"), [change.path for change in changes[:200]]
-    )
-    groups = {
-        "delete the new {}": [each.path for each in changes if each.before is None],
-        "run `git restore` on {}": [
-            each.path
-            for each in changes
-            if each.before and versions.same(each.before, committed.get(each.path))
-        ],
-    }
-    named = {path for paths in groups.values() for path in paths}
-    groups["undo just that change in {}, as `git restore` would lose earlier work"] = [
-        each.path for each in changes if each.path not in named
-    ]
-    steps = "; ".join(step.format(breaches.listed(paths)) for step, paths in groups.items() if paths)
-    return (
-        f"Breach {request.id}: {request.reason} The steward has been told. To restore it, {steps}."
-        " If the change is needed, or is not your doing, leave it and tell the user."
-    )
+def _is_worktree(scene: Scene) -> bool:
+    """Hooks that `init --user` installed also run in folders that git knows nothing of."""
+    return os.access(f"{scene.repo.git_dir}/HEAD", os.F_OK)
 
 
 RULES = [AfterCallCheck()]

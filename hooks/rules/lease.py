@@ -10,6 +10,7 @@ from ...core.agents.leases import Lease
 from ...core.releases.request import Objection
 from ..effects import Write
 from ..scene import Scene
+from . import breach
 from .rule import Rule
 
 _FILES_WALKED = 2000
@@ -56,6 +57,7 @@ def _contracts(scene: Scene) -> list[str]:
         for path in _files(scene, write)
         if contracts.is_contract(scene.repo, scene.config, path, content=write.content)
         and not ignoring.is_ignored(scene.repo, path)
+        and not breach.restores(scene, write)
     ]
 
 

@@ -8,6 +8,7 @@ from steward.core.agents import watches
 from steward.core.releases import answers, inbox
 from steward.hooks.engine import control
 from support.agents import Call, breached, breaches, make, opaque, run, shell, write
+from support.project import wait_for
 
 
 @pytest.fixture
@@ -252,3 +253,17 @@ def test_observing_only_journals(shop):
     shop.write({".steward/config.yaml": "rules: {write-set: observe}\n"})
     assert make(shop, "echo new > docs/a").context == ""
     assert breaches(shop) == [] and "docs/a" in shop.journal("result")[-1]["observed"][0]["reason"]
+
+
+def test_a_slow_scan_denies_nothing_and_its_breach_comes_later(shop, tmp_path):
+    slow = tmp_path / "slow"
+    slow.write_text(f"#!/bin/sh\nwhile [ -e {slow}.on ]; do sleep 0.05; done; exit 1\n")
+    slow.chmod(0o755)
+    shop.git("config", "core.fsmonitor", str(slow))
+    call = opaque(shop)
+    slow.with_suffix(".on").touch()
+    shell(shop, "mv docs/deep docs/moved")  # the watcher loses track, so git must look
+    assert call.end().context == "" and "unchecked" in shop.journal("result")[-1]
+    slow.with_suffix(".on").unlink()
+    wait_for(lambda: shop.journal("notice"))
+    assert "docs/moved/b" in shop.read_tool("src/a").context

@@ -5,7 +5,7 @@ import pytest
 
 from steward.core import clock, store
 from steward.core.releases import answers, inbox
-from support.agents import Call, breaches, make, new_agent, shell, write
+from support.agents import Call, breaches, make, new_agent, run, shell, write
 
 API = "api/shop.yaml"
 TEXT = "openapi: 3.0.0\n" + "".join(f"line{number}: {number}\n" for number in range(12))
@@ -117,6 +117,8 @@ def test_a_generator_takes_the_lease_and_one_that_ignores_it_is_a_breach(shop, p
     assert holders(shop) == {API: "order"}
     assert "order holds the lease" in make(pair[1], f"echo y >> {API}", session_id="other").context
     assert [request.rule for request in breaches(shop)] == ["lease"]
+    run(pair[1], f"git restore {API}", session_id="other")
+    assert breaches(shop) == []
 
 
 def test_a_release_lets_one_write_by_and_breaking_frees_it(shop, pair):

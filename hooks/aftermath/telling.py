@@ -1,0 +1,93 @@
+"""Running the check within a hook's time, and telling the agent of breaches."""
+
+import threading
+from collections.abc import Callable
+
+from ...core import git, memos
+from ...core.agents import breaches, versions, worktrees
+from ...core.errors import StewardError
+from ...core.journal.writer import cleaned
+from ...core.releases import notices
+from ...core.releases.request import Objection, Request
+from ..scene import Scene
+
+# A hook that has not answered within 10 s denies its call, and a slow scan must not.
+WAIT_SECONDS = 5
+
+
+def in_time(scene: Scene, check: Callable[[Scene], list[Request]]) -> list[Objection]:
+    """What to tell the agent now. A check that takes too long goes on, and tells it at a later event."""
+    # The check and the hook each add to this when they are done, so whichever is first decides.
+    outcome: list[list[Objection] | Exception | None] = []
+
+    def work() -> None:
+        try:
+            found = [(request, _message(scene, request)) for request in check(scene)]
+        except Exception as error:
+            outcome.append(error)
+            return
+        ours = [
+            Objection(each.rule, text, remind=True)
+            for each, text in found
+            if each.session == scene.call.session
+        ]
+        outcome.append(ours)
+        for request, text in found:
+            scene.facts["breach"] = request.id
+            if outcome[0] is None or request.session != scene.call.session:
+                notices.post(scene.repo, scene.repo.root, text, session=request.session, request=request.id)
+
+    worker = threading.Thread(target=work, name="after-call check", daemon=True)
+    worker.start()
+    worker.join(WAIT_SECONDS)
+    outcome.append(None)
+    first = outcome[0]
+    if isinstance(first, list):
+        return first
+    if first is not None and not isinstance(first, StewardError):
+        raise first
+    scene.facts["unchecked"] = (
+        cleaned(first.message) if first else f"The scan took more than {WAIT_SECONDS} s."
+    )
+    return []
+
+
+def refuse_stop(scene: Scene, standing: list[Request]) -> list[Objection]:
+    """Once for each breach, unless it is another live session's."""
+    others = (
+        {each.id for each in worktrees.live_sessions(scene.repo)} - {scene.call.session}
+        if standing
+        else set()
+    )
+    ours = (request for request in standing if request.session not in others)
+    return [
+        Objection(request.rule, f"Before you stop: {_message(scene, request)}")
+        for request in ours
+        if memos.first_time(scene.repo, "stop-refused", request.id)
+    ]
+
+
+def _message(scene: Scene, request: Request) -> str:
+    if request.rule == "self":
+        return f"Breach {request.id}: {request.reason} Leave it to the steward, who has been told, and tell the user."
+    changes = breaches.changes_of(request)
+    committed = versions.in_commit(
+        scene.repo, git.commit_of(scene.repo.root, "HEAD"), [change.path for change in changes[:200]]
+    )
+    groups = {
+        "delete the new {}": [each.path for each in changes if each.before is None],
+        "run `git restore` on {}": [
+            each.path
+            for each in changes
+            if each.before and versions.same(each.before, committed.get(each.path))
+        ],
+    }
+    named = {path for paths in groups.values() for path in paths}
+    groups["undo just that change in {}, as `git restore` would lose earlier work"] = [
+        each.path for each in changes if each.path not in named
+    ]
+    steps = "; ".join(step.format(breaches.listed(paths)) for step, paths in groups.items() if paths)
+    return (
+        f"Breach {request.id}: {request.reason} The steward has been told. To restore it, {steps}."
+        " If the change is needed, or is not your doing, leave it and tell the user."
+    )
