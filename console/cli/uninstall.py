@@ -28,6 +28,6 @@ def command(hosts: tuple[str, ...], user: bool, dry_run: bool, as_json: bool) ->
     elif dry_run:
         output.say("Nothing was written.")
     else:
-        output.say(f"The journal, and a backup of each of these files, are in {place.state}.")
+        output.say(f"The journal, and backups of files that held anything of yours, are in {place.state}.")
     for step in report.steps:
         output.say(step)

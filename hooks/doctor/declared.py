@@ -135,7 +135,7 @@ def _check_file(site: Site, host: Host, path: Path) -> Findings:
     for entry in found:
         if not entry.is_ours and (program := missing_program(site, entry)):
             message = f"{name}: another {entry.event} hook runs {program}, which does not exist or is not executable."
-            yield (warn if site.ci else fail)("commands", message, "Put it back, or take the hook out.")
+            yield warn("commands", message, "Put it back, or take the hook out.")
         if host.name == "cursor" and entry.event not in _CURSOR_EVENTS:
             message = f"{name}: for the unknown event {entry.event!r}, Cursor's CLI ignores the whole file."
             yield fail("settings", message, "Rename the event, or take it out.")

@@ -46,7 +46,7 @@ class Copilot(StandardAdapter):
     name = "copilot"
     enforces_ask = True
     loads_agents_md = True
-    events = standard.EVENTS | {"preToolUse": "PreToolUse", "postToolUse": "PostToolUse"}
+    events = {**standard.EVENTS, "preToolUse": "PreToolUse", "postToolUse": "PostToolUse"}
     session_keys = ("session_id", "sessionId")
     tools = claude.TOOLS | CLI_TOOLS | EDITOR_TOOLS
 

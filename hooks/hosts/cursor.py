@@ -40,7 +40,12 @@ class Cursor(StandardAdapter):
     name = "cursor"
     hears_context = ("SessionStart", "PostToolUse")
     loads_agents_md = True
-    events = standard.EVENTS | EVENTS | {"beforeShellExecution": "PreToolUse", "beforeReadFile": "PreToolUse"}
+    events = {
+        **standard.EVENTS,
+        **EVENTS,
+        "beforeShellExecution": "PreToolUse",
+        "beforeReadFile": "PreToolUse",
+    }
     session_keys = ("conversation_id", "session_id")
     tools = TOOLS
 

@@ -11,7 +11,7 @@ from .tools import INERT, UNKNOWN, Keys, Tool
 
 Payload = dict[str, Any]
 SILENCE = Answer()
-EVENTS: dict[str, Event] = {name: name for name in get_args(Event)} | {"PostToolUseFailure": "PostToolUse"}
+EVENTS: dict[str, Event] = {**{name: name for name in get_args(Event)}, "PostToolUseFailure": "PostToolUse"}
 
 # The tools of steward's own MCP server, as the hosts spell them.
 _OWN_TOOL = re.compile(r"((mcp_+)?steward[-_]+|MCP:)(search|get)_knowledge")

@@ -23,6 +23,7 @@ class Change(Struct, frozen=True):
     path: Path
     old: bytes | None  # None: there is no file
     new: bytes | None
+    back_up: bool = True
 
     @property
     def action(self) -> Action:
@@ -56,9 +57,9 @@ def removing(repo: Repo, parts: Iterable[Part]) -> list[Change]:
         rest = _remove(group, text)
         if rest != text or isinstance(group[0], WholeFile):
             original = _original(repo, group, rest)
-            changes.append(
-                Change(path, old, original if original is not None else _encode(rest, old) or None)
-            )
+            new = original if original is not None else _encode(rest, old) or None
+            # What init can write again needs no backup, which matters on a full disk.
+            changes.append(Change(path, old, new, back_up=text != _add(group, "")))
     return changes
 
 
@@ -66,7 +67,7 @@ def apply(repo: Repo, changes: Iterable[Change]) -> None:
     for change in changes:
         if change.action == "keep":
             continue
-        if change.old is not None:
+        if change.old is not None and change.back_up:
             _back_up(repo, change.path, change.old)
         if change.new is not None:
             files.write_atomic(change.path, change.new)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -89,7 +88,7 @@ def hooks_part(path: Path, host: Host, *, user: bool = False) -> Part:
 
 def plugin(host: Host, *, user: bool = False) -> str:
     _, *arguments = command.argv(host, "PreToolUse", user=user)
-    source = (resources.files(__package__) / "opencode.js").read_text("utf-8")
+    source = Path(__file__).with_name("opencode.js").read_text("utf-8")
     return source.replace("/* arguments */ []", json.dumps(arguments, indent=2))
 
 

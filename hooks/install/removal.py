@@ -9,7 +9,7 @@ from ...core.journal.writer import record
 from ...core.repo import CONFIG_FILE, CONTEXT_FILE, Repo
 from .. import launcher
 from ..engine import control
-from . import changes, layout, worktrees
+from . import changes, ci, layout, worktrees
 from .config_file import ConfigFile
 from .hosts import HOSTS, Host
 from .parts import Part, WholeFile
@@ -82,7 +82,11 @@ def _own_parts(repo: Repo, user: bool) -> list[Part]:
     parts = [*layout.own_parts(repo), ConfigFile(config.path_of(repo))]
     if user:
         return parts
-    return [*parts, *(WholeFile(root / CONTEXT_FILE, "") for root in {repo.root, repo.main})]
+    return [
+        *parts,
+        *ci.parts_to_remove(repo),
+        *(WholeFile(root / CONTEXT_FILE, "") for root in {repo.root, repo.main}),
+    ]
 
 
 def _forget_excludes(repo: Repo) -> None:

@@ -8,10 +8,12 @@ from msgspec import Struct
 from ...core import config, context, documents, git, locks
 from ...core.config import RuleName
 from ...core.errors import StewardError, UsageError
+from ...core.impact.ci import SOURCE_HINT
 from ...core.journal.writer import record
 from ...core.repo import CONTEXT_FILE, Repo
 from .. import launcher
 from . import changes, layout, worktrees
+from . import ci as jobs
 from .config_file import RULES, USER_RULES, ConfigFile
 from .hosts import GEMINI_SUBFOLDERS, HOSTS, Host
 from .parts import Part
@@ -56,16 +58,15 @@ def init(
         if not user and any(settings.mode(rule) != "off" for rule in _KNOWLEDGE_RULES):
             parts += layout.knowledge_parts(repo.main, host)
     if ci:
-        from .ci import ci_parts
-
-        parts += ci_parts(repo, ci)
+        parts += jobs.parts_to_add(repo, ci, settings.base_branch or _base_branch(repo))
     planned = [config_change, *changes.adding(parts)]
     linked = {} if user else {each: worktrees.plan(each, chosen) for each in repo.worktrees()}
     listed = reported(repo, [*planned, *(change for each in linked.values() for change in each)])
     context_action = "keep" if user else _context_action(repo, list(writable))
     if not user:
         listed.append(FileReport(layout.shown(repo, repo.root / CONTEXT_FILE), context_action))
-    report = Report([host.name for host in chosen], listed, _steps(chosen, user), dry_run)
+    steps = _steps(chosen, user) + ([SOURCE_HINT] if ci else [])
+    report = Report([host.name for host in chosen], listed, steps, dry_run)
     if dry_run:
         return report
 
@@ -124,6 +125,13 @@ def _rules(repo: Repo, names: Sequence[str] | None, user: bool) -> list[RuleName
         if name not in known:
             raise UsageError(f"{name!r} is not a rule.", documents.suggestion(name, list(known)))
     return [rule for rule in known if rule in names]
+
+
+def _base_branch(repo: Repo) -> str | None:
+    try:
+        return git.base_ref(repo.main).removeprefix("origin/")
+    except StewardError:  # no commit yet, or a branch of another name
+        return repo.branch()
 
 
 def _context_action(repo: Repo, writable: list[str]) -> changes.Action:

@@ -191,6 +191,6 @@ def test_hook_load_counts_other_hooks_too(claude):
     group = {"hooks": [{"type": "command", "command": command} for command in commands]}
     edit_json(claude.root / SETTINGS, lambda settings: settings["hooks"]["Stop"].append(group))
     assert pulse.hook_load(claude.repo) == (13, 15)
-    assert "runs gone.py" in said(claude)
+    assert "runs gone.py" in said(claude, "warn")
     (claude.root / ".steward/hook").unlink()
     assert pulse.hook_load(claude.repo) == (3, 15)

@@ -187,6 +187,20 @@ def test_init_leaves_a_write_set_alone_unless_given_one(project):
     assert context.load(project.repo).writable_paths == ["src/"]
 
 
+@pytest.mark.parametrize("forge", ["github", "gitlab"])
+def test_ci_jobs_come_and_go(project, forge):
+    project.write({".gitlab-ci.yml": "stages: [check]\r\nlint:\r\n  script: make"})
+    before = tree(project.root)
+    report = init(project.repo, ci=forge)
+    (job,) = [file.path for file in report.files if file.path.endswith("steward.yml")]
+    assert "steward doctor --ci" in project.read(job)
+    assert (job in project.read(".gitlab-ci.yml")) == (forge == "gitlab")
+    assert "STEWARD_SOURCE" in report.steps[-1]
+    assert {file.action for file in init(project.repo, ci=forge).files} == {"keep"}
+    uninstall(project.repo)
+    assert tree(project.root) == before
+
+
 def test_a_mistyped_name_gets_a_suggestion(project):
     with pytest.raises(UsageError, match="Did you mean 'codex'"):
         init(project.repo, ["codx"])
