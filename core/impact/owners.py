@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from wcmatch import glob
-
 from .. import files
 
 Dialect = Literal["github", "gitlab"]
@@ -47,10 +45,15 @@ class _Rule:
     def _literal(self) -> str:
         return max(re.split(r"\[.*\]|[*?/\\]", self.globs[0]), key=len)
 
+    @functools.cached_property
+    def _match(self) -> Callable[[str], bool]:
+        from wcmatch import glob
+
+        return glob.compile(self.globs, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX).match
+
     def matches(self, path: str) -> bool:
         # Compiling a glob is slow, and a large file has thousands that plainly cannot match.
-        flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
-        return self._literal in path and glob.globmatch(path, self.globs, flags=flags)
+        return self._literal in path and self._match(path)
 
 
 @dataclass

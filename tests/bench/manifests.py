@@ -10,7 +10,7 @@ from timing import Report, scratch, side_by_side
 from support.impact import MANIFEST, approve, propose
 from support.project import Project
 
-RESOURCES_PER_MB = {"yaml": 520, "json": 330}
+RESOURCES_PER_MB = {"yaml": 620, "json": 405}
 LOADERS = {
     "yaml": "import sys, yaml; [yaml.load(open(p, 'rb'), yaml.CSafeLoader) for p in sys.argv[1:]]",
     "json": "import sys, json; [json.load(open(p, 'rb')) for p in sys.argv[1:]]",

@@ -1,6 +1,8 @@
 """Compares two versions of a description, operation by operation."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ...changes import Change, Read, not_analysed
 from .description import Description, Versions, mapping, sequence
@@ -9,6 +11,19 @@ from .operations import METHODS, Operation, routes, security_schemes
 from .schemas import SchemaComparer
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A large description is a million containers and no garbage. Scanning them took a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_no_collection()
 def compare(read_old: Read, old_path: str, read_new: Read, new_path: str) -> list[Change]:
     versions = Versions(Description(read_old, old_path), Description(read_new, new_path))
     schemas = SchemaComparer(versions)

@@ -122,6 +122,8 @@ class OperationComparer:
                 )
 
     def _parameter_value(self, old: dict[str, Any], new: dict[str, Any], use: Use) -> Iterator[Change]:
+        if self.schemas.versions.alike(old, new):
+            return
         schema = new["schema"]
         before, after = self.schemas.old_shapes.of((old["schema"],)), self.schemas.new_shapes.of((schema,))
         several = {"array", "object"}

@@ -41,7 +41,7 @@ class _Pair:
 
 class SchemaComparer:
     def __init__(self, versions: Versions) -> None:
-        self._versions = versions
+        self.versions = versions
         self.old_shapes, self.new_shapes = Shapes(versions.old), Shapes(versions.new)
         self._pairs: dict[tuple[Shape, Shape, bool, bool], _Pair] = {}
         self._waiting: list[_Pair] = []
@@ -80,7 +80,7 @@ class SchemaComparer:
                 overflowing.extend(child for _, child in pair.children)
 
     def _pair(self, old: Schemas, new: Schemas, returned: bool, as_text: bool) -> _Pair | None:
-        if self._versions.alike(old, new):
+        if self.versions.alike(old, new):
             return None
         return self._pair_of(self.old_shapes.of(old), self.new_shapes.of(new), returned, as_text)
 
@@ -117,7 +117,7 @@ class SchemaComparer:
         for name in dict.fromkeys([*old.properties, *new.properties, *sorted(old.required ^ new.required)]):
             before, after = old.properties.get(name, ()), new.properties.get(name, ())
             was_required, required = name in old.required, name in new.required
-            if was_required == required and self._versions.alike(before, after):
+            if was_required == required and self.versions.alike(before, after):
                 continue
             was_absent = self.old_shapes.of(before).keywords.get(absent) is True
             is_absent = self.new_shapes.of(after).keywords.get(absent) is True
