@@ -4,7 +4,7 @@ from ...core.errors import StewardError
 from ...core.repo import Repo
 from .glance import Figure, Glance
 
-KINDS = ("manifest",)
+KINDS = ("manifest", "run")
 
 
 def glance(repo: Repo) -> Glance:

@@ -40,6 +40,12 @@ def find(comparison: Comparison, settings: ManifestSettings) -> Assets:
                 assets.kinds[path] = kind
     _follow_references(assets, comparison, settings)
     _pair_renames(assets, comparison)
+    if garbled := [
+        path for path in assets.kinds if not path.isascii() and path != path.encode(errors="replace").decode()
+    ]:
+        raise StewardError(
+            f"The name {garbled[0]!a} is not UTF-8, so no manifest can list it.", "Rename the file."
+        )
     return assets
 
 
@@ -62,7 +68,7 @@ def _follow_references(assets: Assets, comparison: Comparison, settings: Manifes
         *(f"*{suffix}" for suffix in DATA_SUFFIXES),
         *(f":(exclude,literal){path}" for path in roots[:200]),
     ]
-    for path, _ in comparison.grep(["-l", "-F", "-e", "$ref"], pathspecs):
+    for path, _ in comparison.grep(["-l", "--text", "-F", "-e", "$ref"], pathspecs):
         if path not in changed and recognition.kind_of(path, partial(new, path), settings) == "openapi":
             roots.append(path)
     for root in roots:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 from pathlib import Path
 from typing import Self
 
@@ -107,9 +108,9 @@ class Comparison:
         return sorted({path for path in (*known, *self.changed) if path.endswith(suffixes)})
 
     def grep(self, options: list[str], pathspecs: list[str]) -> list[tuple[str, str]]:
-        """The path and text of each matching line on the new side. With -l the text is empty."""
-        side = ["--untracked"] if self.in_worktree else [self.head]
-        quiet = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules", "-I", "-z")
+        """The path and text of each matching line in tracked files on the new side. With -l the text is empty."""
+        side = [] if self.in_worktree else [self.head]
+        quiet = ("--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules", "-z")
         found = git.call(self.root, "grep", *quiet, *options, *side, "--", *pathspecs).stdout
         text, prefix = found.decode(errors="surrogateescape"), "" if self.in_worktree else f"{self.head}:"
         lines = (line.partition("\0") for line in text.split("\0" if "-l" in options else "\n") if line)
@@ -122,7 +123,7 @@ class Comparison:
         for path in paths:
             if path in self._untracked:
                 parts.append(git.call(self.root, *command, "--no-index", "--", os.devnull, path).stdout)
-        return b"".join(parts).decode(errors="replace")
+        return re.sub(r"(?m)^(?:new|deleted) file mode \d+\n", "", b"".join(parts).decode(errors="replace"))
 
     @functools.cached_property
     def _untracked(self) -> set[str]:

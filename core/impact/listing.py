@@ -6,7 +6,7 @@ A status here is judged by the assets that the manifest lists. The gate also fin
 import os
 from collections import defaultdict
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -58,10 +58,19 @@ def fetch(repo: Repo) -> None:
     git.run(repo.root, "fetch", "--quiet", "--all", "--prune", timeout=300)
 
 
+class _Entry(NamedTuple):
+    summary: Summary
+    place: Place
+    text: str
+    manifest: Manifest
+    signatures: set[Signature]
+
+
 class _Lister:
     def __init__(self, repo: Repo, base: str) -> None:
         self.repo = repo
         self.base = base
+        self.history = places.History(repo, base)
         self.settings = configs.at_commit(repo, base).manifest
 
     def places(self) -> list[Place]:
@@ -70,12 +79,11 @@ class _Lister:
         for ref, head in places.heads(self.repo).items():
             if branch := naming.short(ref):
                 refs[branch][ref] = head
-        history = places.History(self.repo, self.base)
         found = (
-            places.newest(self.repo, branch, its, worktrees.get(branch), history.contains)
+            places.newest(self.repo, branch, its, worktrees.get(branch), self.history.contains)
             for branch, its in refs.items()
         )
-        return [place for place in found if place.worktree or place.head in history.parents]
+        return [place for place in found if place.worktree or place.head in self.history.parents]
 
     def summaries(self, found: list[Place]) -> list[Summary]:
         names = []
@@ -86,7 +94,7 @@ class _Lister:
             names += [f"{self.base}:{path}", f"{self.base}:{archived}"]
         contents = iter(blobs.contents(self.repo.root, names))
         stored = signatures.stored(self.repo)
-        summaries, signed = [], []
+        summaries, entries = [], []
         for place, data, review, *merged in zip(found, *[contents] * 4, strict=False):
             path, worktree = layout.manifest_path(place.branch), place.worktree
             summary = begin(place)
@@ -101,19 +109,13 @@ class _Lister:
                     continue
                 text = manifests.text_of(data, path)
                 manifest = manifests.parse(text, path)
-                signed.append(
-                    (
-                        summary,
-                        place,
-                        text,
-                        manifest,
-                        {*stored.get(place.branch, ()), *self._sealed(review, place)},
-                    )
-                )
+                summary.assets = list(dict.fromkeys(asset.path for asset in manifest.changed_assets))
+                given = {*stored.get(place.branch, ()), *self._sealed(review, place)}
+                entries.append(_Entry(summary, place, text, manifest, given))
             except StewardError as error:
                 summary.problem = str(error)
             summaries.append(summary)
-        self._judge(signed)
+        self._judge(entries)
         return summaries
 
     def _sealed(self, review: bytes | None, place: Place) -> list[Signature]:
@@ -144,29 +146,25 @@ class _Lister:
             lambda path: git.blob(self.repo.root, self.base, path), self.repo.root, self.settings
         )
 
-    def _judge(self, entries: list[tuple[Summary, Place, str, Manifest, set[Signature]]]) -> None:
+    def _judge(self, entries: list[_Entry]) -> None:
+        forks = {one.place.head: self.history.merge_base(one.place.head) for one in entries if one.signatures}
         names = [
-            f"{commit}:{asset.path}"
-            for _, place, _, manifest, given in entries
-            for asset in manifest.changed_assets * bool(given)
-            for commit in (manifest.base_commit, place.head)
+            f"{commit}:{path}"
+            for one in entries
+            if one.signatures
+            for path in one.summary.assets
+            for commit in (forks[one.place.head], one.place.head)
         ]
         ids = dict(zip(names, blobs.ids(self.repo.root, names), strict=True))
         for summary, place, text, manifest, given in entries:
-            paths = summary.assets = list(dict.fromkeys(asset.path for asset in manifest.changed_assets))
-            old, new = (
-                [ids.get(f"{commit}:{path}", "") for path in paths]
-                for commit in (manifest.base_commit, place.head)
-            )
+            paths, sides = summary.assets, (forks.get(place.head), place.head)
+            old, new = ([ids.get(f"{commit}:{path}", "") for path in paths] for commit in sides)
             if place.worktree and given:
                 new = blobs.ids_in_worktree(place.worktree.root, paths)
             needs = parties.requirements(self._codeowners, paths, manifest.affected_services, self.settings)
             digests = signatures.digests(text, zip(paths, old, new, strict=True))
-            fill(
-                summary,
-                manifest,
-                standing.judge(needs, manifest.required_approvers, given, digests, self.settings),
-            )
+            now = standing.judge(needs, manifest.required_approvers, given, digests, self.settings)
+            fill(summary, manifest, now)
 
 
 def begin(place: Place) -> Summary:

@@ -117,7 +117,7 @@ def _in_code(
 ) -> Iterator[str]:
     if not mentions.literals:
         return
-    options = ["-F", *(word for literal in mentions.literals for word in ("-e", literal))]
+    options = ["-I", "-F", *(word for literal in mentions.literals for word in ("-e", literal))]
     left_out = [
         *(f":(exclude){one}" for one in _NOT_CODE),
         *(f":(exclude,literal){one}" for one in assets[:200]),

@@ -27,15 +27,26 @@ class History:
 
     def __init__(self, repo: Repo, base: str) -> None:
         lines = git.run(repo.root, "rev-list", "--parents", "--branches", "--remotes", "--not", base, "--")
+        self._root, self._base = repo.root, base
         self.parents = {commit: parents for commit, *parents in map(str.split, lines.splitlines())}
 
     def contains(self, commit: str, ancestor: str) -> bool:
         """One that the base has counts as contained: it holds nothing to review."""
+        return ancestor not in self.parents or ancestor in self._ancestors(commit)
+
+    def merge_base(self, commit: str) -> str:
+        forks = [one for one in self._ancestors(commit) if one not in self.parents]
+        return (
+            forks[0] if len(forks) == 1 else git.ask(self._root, "merge-base", self._base, commit) or commit
+        )
+
+    def _ancestors(self, commit: str) -> set[str]:
+        """Down to the first commits that the base has."""
         seen, pending = {commit}, [commit]
         for one in pending:
             pending += [parent for parent in self.parents.get(one, ()) if parent not in seen]
             seen.update(self.parents.get(one, ()))
-        return ancestor in seen or ancestor not in self.parents
+        return seen
 
 
 def heads(repo: Repo) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Hands each changed asset to its analyser. What cannot be analysed becomes a risk that says so."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from .comparison import Comparison
 from .settings import ManifestSettings
 
 _GRAVEST_FIRST = ("breaking", "behavior", "deprecation", "compatible")
+_MOST_COMPATIBLE = 100  # More would only bury the others.
 _ALTERED = re.compile(rb"alter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?(?:\S+\.)?[`\"]?(\w+)", re.I)
 _WAY_BACK = re.compile(r"(?:^|[/._-])(?:down|undo|rollback)\.sql\Z|(?:^|/)U[\d._]+__[^/]*\Z")
 
@@ -32,12 +32,16 @@ def analyse(comparison: Comparison, assets: Assets, settings: ManifestSettings) 
         else:
             changes.append(not_analysed(path, "steward has no comparer for this format."))
     changes.sort(key=lambda change: _GRAVEST_FIRST.index(change.type))
+    changes = list(dict.fromkeys(changes))
+    if len(harmless := [change for change in changes if change.type == "compatible"]) > _MOST_COMPATIBLE:
+        more = f"{len(harmless) - _MOST_COMPATIBLE} more compatible changes are not listed"
+        changes[_MOST_COMPATIBLE - len(harmless) :] = [Change("compatible", "more", "Other operations", more)]
     hazards = list(_migrations(comparison, assets, settings))
     new_files = (
         comparison.new(path) or b"" for path in assets.of_kind("sql") if comparison.old(path) is None
     )
     tables = [name.decode() for data in new_files for name in _ALTERED.findall(data)]
-    return Risks(list(dict.fromkeys(changes)), hazards, tables)
+    return Risks(changes, hazards, tables)
 
 
 def _guarded(paths: list[str], compare: Callable[..., list[Change]], *arguments: object) -> list[Change]:
@@ -66,18 +70,8 @@ def _graphql(comparison: Comparison, assets: Assets) -> Iterator[Change]:
 
     everything = comparison.all_paths(*recognition.GRAPHQL_SUFFIXES)
 
-    def compare(paths: list[str]) -> list[Change]:
-        return graphql_schema.compare(comparison.old, comparison.new, paths, everything)
-
-    by_folder: dict[str, list[str]] = {}
-    for path in changed:
-        by_folder.setdefault(posixpath.dirname(path), []).append(path)
-    # A schema that moves leaves one folder and enters another.
-    whole = any(comparison.new(path) is None for path in changed) and any(
-        comparison.old(path) is None for path in changed
-    )
-    for paths in [changed] if whole else by_folder.values():
-        yield from _guarded(paths, compare, paths)
+    for paths in graphql_schema.by_schema(comparison.old, comparison.new, changed):
+        yield from _guarded(paths, graphql_schema.compare, comparison.old, comparison.new, paths, everything)
 
 
 def _protobuf(comparison: Comparison, assets: Assets) -> Iterator[Change]:

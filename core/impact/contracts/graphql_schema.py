@@ -19,12 +19,30 @@ _COORDINATE = re.compile(r"(?<![\w.])(\w+)\.(\w+)(?:\((\w+):\))?")
 _NAMED = re.compile(r"(?:type|value|field|arg|argument|scalar|directive) (@?\w+)", re.I)
 
 
+def by_schema(read_old: Read, read_new: Read, changed: list[str]) -> list[list[str]]:
+    """Files are taken for one schema, so that a type may move between them, unless two define the same type."""
+    groups: list[tuple[set[tuple[int, bytes]], list[str]]] = []
+    for path in changed:
+        names = {
+            (side, name) for side, read in enumerate((read_old, read_new)) for name in _defined(read, path)
+        }
+        fitting = [group for group in groups if names.isdisjoint(group[0])]
+        if not fitting:
+            groups.append((set(), []))
+        taken, paths = max(fitting, key=lambda group: shared_depth(group[1][-1], path), default=groups[-1])
+        taken |= names
+        paths.append(path)
+    return [paths for _, paths in groups]
+
+
 def compare(read_old: Read, read_new: Read, changed: list[str], everything: list[str]) -> list[Change]:
     """Compare the schema that the `changed` files are part of. `everything` names all GraphQL files."""
     path = next((path for path in changed if read_new(path) is not None), changed[0])
     parts = _parts((read_old, read_new), changed, everything)
+    # Of two definitions the last counts, and that must be the changed one.
     before, after = (
-        _build([node for part in parts for node in _definitions(read, part)]) for read in (read_old, read_new)
+        _build([node for part in reversed(parts) for node in _definitions(read, part)])
+        for read in (read_old, read_new)
     )
     changes = []
     for found in find_schema_changes(before, after):
@@ -59,20 +77,20 @@ def compare(read_old: Read, read_new: Read, changed: list[str], everything: list
 def _parts(reads: tuple[Read, Read], changed: list[str], everything: list[str]) -> list[str]:
     """The changed files, with the nearest others that define the types that those use."""
     others = sorted(set(everything) - set(changed), key=lambda one: (-shared_depth(one, changed[0]), one))
-    definers: dict[str, str] = {}
-    for other in others:
-        for name in _DEFINED.findall(reads[1](other) or b""):
-            definers.setdefault(name.decode(), other)
-    parts, defined = list(changed), set()
+    definers = {name: other for other in reversed(others) for name in _defined(reads[1], other)}
+    parts = list(changed)
+    defined = {name for part in parts for read in reads for name in _defined(read, part)}
     for part in parts:
-        defined.update(name.decode() for read in reads for name in _DEFINED.findall(read(part) or b""))
-    for part in parts:
-        words = {word.decode() for read in reads for word in re.findall(rb"\w+", read(part) or b"")}
+        words = {word for read in reads for word in re.findall(rb"\w+", read(part) or b"")}
         for name in sorted(words & definers.keys()):
             if name not in defined:
                 parts.append(definers[name])
-                defined.update(name.decode() for name in _DEFINED.findall(reads[1](definers[name]) or b""))
+                defined |= _defined(reads[1], definers[name])
     return parts
+
+
+def _defined(read: Read, path: str) -> set[bytes]:
+    return set(_DEFINED.findall((read(path) or b"").removeprefix(b"\xef\xbb\xbf")))
 
 
 def _definitions(read: Read, path: str) -> Sequence[Any]:

@@ -49,7 +49,7 @@ jobs:
         run: steward knowledge check --rule-coverage
 
   # Advice only. It holds a token that can write, so it runs none of the pull request's code.
-  review:
+  steward-review:
     needs: gate
     if: ${{ !cancelled() && github.event_name != 'push' }}
     continue-on-error: true

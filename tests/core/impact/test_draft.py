@@ -80,7 +80,8 @@ def test_assets_are_known_by_content_and_by_glob(project):
 
 
 def test_a_file_reached_by_ref_counts(project):
-    manifest = drafted(project, SPLIT, {"shared/pet.json": '{"type": "integer"}', "shared/other.json": "{}"})
+    hiding = {".gitignore": "spec/\n", ".gitattributes": "*.yml binary\n", "shared/other.json": "{}"}
+    manifest = drafted(project, SPLIT, {"shared/pet.json": '{"type": "integer"}'} | hiding)
     assert [one.path for one in manifest.changed_assets] == ["shared/pet.json"]
     assert "GET /pets: response 200 body changed type" in dict(risks(manifest))["breaking"]
 

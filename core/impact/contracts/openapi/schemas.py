@@ -169,7 +169,7 @@ class SchemaComparer:
         if 0 < old.members < new.members:
             yield Delta(Effect.NARROWS, "all-of-added", "must match one more allOf schema")
         elif 0 < new.members < old.members:
-            yield Delta(Effect.WIDENS, "all-of-removed", "lost an allOf schema")
+            yield Delta(Effect.BREAKS, "all-of-removed", "lost an allOf schema")
 
     def _variants(self, pair: _Pair) -> Iterator[Delta]:
         old, new = pair.old, pair.new
@@ -196,9 +196,7 @@ class SchemaComparer:
             child = self._pair_of(old, new, pair.returned, pair.as_text)
             child.null_settled = True
             pair.children.append(("", child))
-        pair.deltas += _unmatched(
-            before, after, pair.old.union or pair.new.union, pair.new.union or pair.old.union
-        )
+        pair.deltas += _unmatched(before, after, pair.old.union, pair.new.union)
 
 
 _Variant = tuple[Any, Shape]
@@ -234,9 +232,12 @@ def _unmatched(
     before: list[_Variant], after: list[_Variant], old_union: str, new_union: str
 ) -> Iterator[Delta]:
     for variant in before:
-        yield Delta(Effect.NARROWS, f"{old_union}-removed", f"lost the alternative {_name(*variant)}")
+        yield Delta(
+            Effect.NARROWS, f"{old_union or new_union}-removed", f"lost the alternative {_name(*variant)}"
+        )
     for variant in after:
-        yield Delta(Effect.WIDENS, f"{new_union}-added", f"gained the alternative {_name(*variant)}")
+        effect = Effect.LOOSENS if old_union == "any-of" else Effect.WIDENS
+        yield Delta(effect, f"{new_union or old_union}-added", f"gained the alternative {_name(*variant)}")
 
 
 def _name(raw: Any, shape: Shape) -> str:

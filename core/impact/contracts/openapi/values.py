@@ -14,9 +14,9 @@ class Effect(Enum):
     NARROWS = "breaking", "compatible"
     WIDENS = "compatible", "breaking"
     BREAKS = "breaking", "breaking"
-    # Callers seldom check a response against its pattern.
-    PATTERN_LOOSENS = "compatible", "behavior"
-    PATTERN_DIFFERS = "breaking", "behavior"
+    # As in oasdiff: callers seldom hold a response to its pattern or its anyOf.
+    LOOSENS = "compatible", "behavior"
+    DIFFERS = "breaking", "behavior"
     BEHAVES = "behavior", "behavior"
     DEPRECATES = "deprecation", "deprecation"
     HARMLESS = "compatible", "compatible"
@@ -128,12 +128,10 @@ def _patterns(old: Shape, new: Shape) -> Iterator[Delta]:
     if before < after:
         yield Delta(Effect.NARROWS, "pattern-added", f"must now match {_listed(after - before)}")
     elif after < before:
-        yield Delta(
-            Effect.PATTERN_LOOSENS, "pattern-removed", f"need no longer match {_listed(before - after)}"
-        )
+        yield Delta(Effect.LOOSENS, "pattern-removed", f"need no longer match {_listed(before - after)}")
     elif before != after:
         yield Delta(
-            Effect.PATTERN_DIFFERS,
+            Effect.DIFFERS,
             "pattern-changed",
             f"changed pattern from {_listed(before)} to {_listed(after)}",
         )

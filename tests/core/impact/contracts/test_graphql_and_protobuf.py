@@ -73,3 +73,14 @@ def test_protobuf_added_deleted_and_broken(buf):
     assert compare(protobuf, PROTOS, {"proto/shop/order.proto": ""})[0][0] == "breaking"
     with pytest.raises(StewardError, match=r"order\.proto:\d"):
         compare(protobuf, PROTOS, {"proto/shop/order.proto": ORDER + "message {"})
+
+
+def test_two_schemas_are_kept_apart_and_a_type_may_move():
+    old = {
+        "a/s.graphql": b"type Query { a: Int } type User { id: ID }",
+        "b/s.graphql": b"type Query { b: Int }",
+    }
+    new = old | {"a/s.graphql": b"type Query { a: Int }", "a/types/user.graphql": b"type User { id: ID }"}
+    groups = graphql_schema.by_schema(old.get, new.get, list(new))
+    assert groups == [["a/s.graphql", "a/types/user.graphql"], ["b/s.graphql"]]
+    assert graphql_schema.compare(old.get, new.get, groups[0], list(new)) == []
