@@ -9,11 +9,14 @@ from ...core.releases.request import Objection
 from ..effects import Run
 from ..scene import Scene
 from ..shell import git_facts
-from .destructive_git import git_harm, lost_with
-from .rule import Rule
+from .rule import Rule, listed
 
 _MERGING_REQUEST = re.compile(r"(?:pulls|merge_requests)/[^/ ]*/merge\b|(?:merge|close)PullRequest")
 _CLOSING_REQUEST = re.compile(r"""state(?:_event)?["']? ?[=:] ?["']?close""")
+# Any other use of git is no business of this rule.
+_GIT_WORDS = frozenset(
+    ("push", "commit", "reset", "clean", "branch", "stash", "checkout", "switch", "restore", "--no-verify")
+)
 _LEAVE_IT = "is for a person to decide. Leave the pull request open and say that it is ready."
 
 
@@ -31,6 +34,14 @@ class Destructive(Rule):
         except git_facts.NoAnswer:
             reasons = ["git did not say in time whether this would lose work. Name the files that you mean."]
         return [Objection("destructive", reason, ask=True) for reason in dict.fromkeys(reasons) if reason]
+
+
+def _git(scene: Scene, run: Run) -> str:
+    if _GIT_WORDS.isdisjoint(run.args):
+        return ""
+    from .destructive_git import git_harm
+
+    return git_harm(scene, run)
 
 
 def _forge(scene: Scene, run: Run) -> str:
@@ -67,12 +78,14 @@ def _removal(scene: Scene, deleted: set[str]) -> str:
     def goes(path: str) -> bool:
         return any(paths.relative(path, gone) is not None for gone in deleted)
 
-    if goes(f"{git_folder}/objects") and (work := lost_with(scene.root, history=True)):
-        return f"Removing the git folder would lose {work}. Remove only the files that you mean."
+    if goes(f"{git_folder}/objects") and git_facts.ask(
+        scene.root, "rev-list", "-1", "--all", "--not", "--remotes"
+    ):
+        return "Removing the git folder would lose commits that are not pushed. Remove only the files that you mean."
     others = [path for path in deleted if os.path.isfile(f"{path}/.git")]
     for root in (scene.root, *others[:5]):
-        if (goes(root) or _empties(root, deleted)) and (work := lost_with(root, history=False)):
-            return f"Removing the worktree would lose {work}. Commit it first, or remove only named files."
+        if (goes(root) or _empties(root, deleted)) and (work := git_facts.changed_files(root)):
+            return f"Removing the worktree would lose uncommitted work ({listed(work)}). Commit it first."
     return ""
 
 
@@ -84,7 +97,7 @@ def _empties(root: str, deleted: set[str]) -> bool:
 
 
 _CHECKS: dict[str, Callable[[Scene, Run], str]] = {
-    "git": git_harm,
+    "git": _git,
     "curl": _request,
     **dict.fromkeys(("gh", "glab", "tea", "hub"), _forge),
 }

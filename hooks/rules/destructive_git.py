@@ -139,7 +139,7 @@ def _checkout(scene: Scene, command: GitCommand) -> str:
     if not forced and not _is_wholesale(scene, command):
         return ""
     # Files brought from another commit are overwritten too, but only uncommitted ones are lost.
-    return _discarded(scene, command) if lost_with(command.folder, history=False) else ""
+    return _discarded(scene, command) if git_facts.changed_files(command.folder) else ""
 
 
 def _clean(scene: Scene, command: GitCommand) -> str:
@@ -177,36 +177,22 @@ def _stash(scene: Scene, command: GitCommand) -> str:
     if command.operands[:1] != ["clear"]:
         return ""
     just_made = any(write.by == "git stash" for write in scene.effects.writes)
-    if just_made or _ask(command.folder, "rev-parse", "--verify", "--quiet", "refs/stash"):
+    if just_made or git_facts.ask(command.folder, "rev-parse", "--verify", "--quiet", "refs/stash"):
         return "git stash clear would lose every stash, other agents' too. Drop only your own, by name."
     return ""
-
-
-def _ask(folder: str, *args: str) -> str:
-    return (git_facts.ask(folder, *args) or "").strip() if os.path.isdir(folder) else ""
 
 
 def _unmerged(scene: Scene, folder: str, ref: str, going: list[str] | None = None, kept: str = "") -> bool:
     """Whether `ref` has commits that no other ref reaches, and that the base did not take in by a squash."""
     excluded = [f"--exclude={one}" for one in going or [ref]]
     also = [kept] if kept and kept != UNKNOWN and not kept.startswith("-") else []
-    if not _ask(folder, "rev-list", "-1", ref, "--not", *excluded, "--glob=refs/*", *also, "--"):
+    if not git_facts.ask(folder, "rev-list", "-1", ref, "--not", *excluded, "--glob=refs/*", *also, "--"):
         return False
     try:
         base = git.base_ref(scene.root, scene.config.base_branch)
         return ref.endswith(f"/{base}") or not merging.is_merged(scene.root, ref, base)
     except StewardError:
         return True
-
-
-def lost_with(folder: str, history: bool) -> str:
-    """The work that only this worktree holds, or with `history` only this clone, in words."""
-    if history:
-        unpushed = _ask(folder, "rev-list", "-1", "--all", "--not", "--remotes")
-        return "commits that are not pushed" if unpushed else ""
-    root = git_facts.worktree_root(folder) if os.path.isdir(folder) else None
-    changed = [os.path.relpath(path, root) for path in git_facts.uncommitted(root)] if root else []
-    return f"uncommitted work ({listed(changed)})" if changed else ""
 
 
 _LOSSES: dict[str, Callable[[Scene, GitCommand], str]] = {

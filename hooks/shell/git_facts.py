@@ -27,6 +27,8 @@ def worktree_root(folder: str) -> str | None:
 
 def ask(folder: str, *args: str, budget: Budget | None = None) -> str | None:
     """What git prints, or None if it refuses."""
+    if not os.path.isdir(folder):
+        return None
     budget = budget or Budget()
     settings = dict(_INERT)
     if args[0] in _READ_CONTENT:
@@ -42,6 +44,12 @@ def uncommitted(root: str, budget: Budget | None = None) -> dict[str, str]:
     flags = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
     entries = (ask(root, "status", *flags, budget=budget) or "").split("\0")
     return {os.path.join(root, entry[3:]): entry[:2] for entry in entries if entry}
+
+
+def changed_files(folder: str) -> list[str]:
+    """The uncommitted files of the worktree that holds the folder, from its root."""
+    root = worktree_root(os.path.abspath(folder))
+    return [os.path.relpath(path, root) for path in uncommitted(root)] if root else []
 
 
 def _call(folder: str, args: tuple[str, ...], settings: dict[str, str], budget: Budget) -> str | None:

@@ -252,6 +252,20 @@ def append(call: Arguments, items: list[Any]) -> None:
         owner[:] = [*owner, *items] if len(owner) + len(items) <= MAX_ITEMS else [UNKNOWN]
 
 
+def take_out(call: Arguments) -> None:
+    owner, item = call.get(0), call.text(1)
+    if isinstance(owner, list) and is_known(item) and not call.evaluator.doubt:
+        owner[:] = [one for one in owner if one != item]
+
+
+def update(call: Arguments) -> str:
+    owner, more = call.get(0), call.get(1)
+    if isinstance(owner, dict):
+        owner.update(more if isinstance(more, dict) else {UNKNOWN: UNKNOWN})
+    append(call, items_of(more))
+    return UNKNOWN
+
+
 def entries(call: Arguments) -> list[Any]:
     owner = call.get(0)
     return [list(pair) for pair in owner.items()] if isinstance(owner, dict) else [UNKNOWN]

@@ -18,6 +18,7 @@ from .objects import (
     Method,
     Name,
     PathObject,
+    Walk,
     is_known,
     items_of,
     text_of,
@@ -54,6 +55,8 @@ class Evaluator(ast.NodeVisitor):
         self.use, self.shell, self.arguments = use, use.shell, arguments
         self.scope: ChainMap[str, Any] = ChainMap()
         self.depth = 0
+        self.doubt = 0  # branches in progress that may not be taken
+        self.shared: set[str] = set()  # names that a function assigns outside itself
         self.printed: list[Text] = []
         self.results: list[Any] = []  # what the running function has yielded, or may have returned
 
@@ -153,17 +156,22 @@ class Evaluator(ast.NodeVisitor):
     def _either(self, *branches: list[ast.stmt]) -> None:
         variables = self.scope.maps[0]
         before, ends = dict(variables), []
+        self.doubt += 1
         for branch in branches:
             self.shell.budget.spend(len(variables) // 5)
             variables.update(before)
             if self._attempt(branch):
                 ends.append(dict(variables))
+        self.doubt -= 1
         for name in variables if ends else ():
             variables[name] = _merged([end[name] for end in ends if name in end] or [UNKNOWN])
 
     def _bind(self, target: ast.AST, value: Any) -> None:
         if isinstance(target, ast.Name):
-            self.scope[target.id] = value
+            holders = [one for one in self.scope.maps if target.id in one] if target.id in self.shared else []
+            (holders or self.scope.maps)[0][target.id] = value
+            if holders and holders[0] is not self.scope.maps[0] and self.doubt:
+                holders[0][target.id] = UNKNOWN
         elif isinstance(target, ast.Tuple | ast.List):
             values = value if isinstance(value, list) else []
             for at, element in enumerate(target.elts):
@@ -175,11 +183,13 @@ class Evaluator(ast.NodeVisitor):
             owner, key = self.visit(target.value), self.visit(target.slice)
             if isinstance(owner, dict) and isinstance(key, str | int | PathObject):
                 owner[key] = value
+            elif isinstance(owner, list) and key == slice(None):
+                owner[:] = items_of(value)
 
     def _each(self, target: ast.AST, source: Any, work: Callable[[], object]) -> None:
         items = self.call(Method(source, "__iter__"), []) if not isinstance(source, list | dict) else source
         items = items_of(items)
-        for at, item in enumerate(items):
+        for at, item in enumerate(source.pruned() if isinstance(source, Walk) else items):
             if tired := self.shell.budget.tired:
                 item = _merged([*items[at:], item])
             self._bind(target, item)
@@ -262,6 +272,15 @@ class Evaluator(ast.NodeVisitor):
 
     def visit_Yield(self, node: ast.Yield) -> None:
         self.results.append(_Jump(ast.Yield, self.visit(node.value) if node.value else None))
+
+    def visit_Global(self, node: ast.Global | ast.Nonlocal) -> None:
+        self.shared.update(node.names)
+
+    visit_Nonlocal = visit_Global
+
+    def leave(self) -> None:
+        """An exit. It ends only the current function, so that no more is skipped than surely is."""
+        raise _Jump(ast.Return)
 
     def visit_Break(self, node: ast.Break | ast.Continue) -> None:
         raise _Jump(type(node))

@@ -83,6 +83,12 @@ class Translator:
             )
         return ast.Module(list(steps), [])
 
+    def reassignment(self, node: Node) -> Any:
+        """`=`, `+=` or `++`, which change a variable wherever it was declared."""
+        target = node.child_by_field_name("left") or node.child_by_field_name("argument")
+        value = self.binary(node) if node.type.startswith("augmented") else self.field(node, "right")
+        return ast.Module([ast.Global([_text(target)]), self.assignment(target, value)], [])
+
     def imports(self, node: Node) -> Any:
         module = ast.Call(ast.Name("require", _LOAD), [self.field(node, "source")], [])
         steps = []
@@ -116,11 +122,7 @@ class Translator:
         if sign in _LOGICAL:
             return ast.BoolOp(_LOGICAL[sign](), [left, right])
         operation = ast.Add() if sign in ("+", "+=") else ast.Mult()
-        return (
-            ast.AugAssign(left, operation, right)
-            if node.type.startswith("aug")
-            else ast.BinOp(left, operation, right)
-        )
+        return ast.BinOp(left, operation, right)
 
     def unary(self, node: Node) -> Any:
         negates = _text(node.child_by_field_name("operator")) == "!"
@@ -193,18 +195,16 @@ _RULES: dict[str, Callable[[Translator, Node], Any]] = {
     "call_expression": Translator.call,
     "new_expression": Translator.call,
     "binary_expression": Translator.binary,
-    "augmented_assignment_expression": Translator.binary,
+    "augmented_assignment_expression": Translator.reassignment,
     "unary_expression": Translator.unary,
-    "update_expression": lambda t, node: ast.Assign([t.field(node, "argument")], ast.Constant(UNKNOWN)),
+    "update_expression": Translator.reassignment,
     "ternary_expression": lambda t, node: ast.IfExp(
         t.field(node, "condition"), t.field(node, "consequence"), t.field(node, "alternative")
     ),
     "variable_declarator": lambda t, node: t.assignment(
         node.child_by_field_name("name"), t.field(node, "value")
     ),
-    "assignment_expression": lambda t, node: t.assignment(
-        node.child_by_field_name("left"), t.field(node, "right")
-    ),
+    "assignment_expression": Translator.reassignment,
     "import_statement": Translator.imports,
     "arrow_function": Translator.function,
     "function_expression": Translator.function,

@@ -1,7 +1,9 @@
 """The values of an inline program. Strings, numbers, lists and dicts are Python's own; the rest is UNKNOWN."""
 
 import ast
+import os
 from collections import ChainMap
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -40,6 +42,17 @@ class Closure(Struct, eq=False):
     scope: ChainMap[str, Any]
 
 
+class Walk(list[Any]):
+    """What `os.walk` gives. A folder that the loop has taken out of its parent's list is skipped."""
+
+    def pruned(self) -> Iterator[Any]:
+        kept = {level[0] for level in self[:1]}
+        for level in self:
+            if level[0] in kept:
+                yield level
+                kept.update(os.path.join(level[0], text_of(name)) for name in level[1])
+
+
 class Instance(Struct, eq=False):
     """A class, or with `is_class` off an object of one, with its methods and fields."""
 
@@ -65,7 +78,9 @@ def items_of(value: Any) -> list[Any]:
 def is_known(value: Any) -> bool:
     if isinstance(value, list):
         return all(not isinstance(item, list) and is_known(item) for item in value)
-    return UNKNOWN not in text_of(value) or value is None or isinstance(value, dict)
+    return (
+        UNKNOWN not in text_of(value) or value is None or (isinstance(value, dict) and UNKNOWN not in value)
+    )
 
 
 def truth(value: Any) -> bool | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..patterns import expand_glob
 from ..programs.copying import copy_path, destination_in, move_path
-from ..programs.model import Use
+from ..programs.model import Use, spread
 from ..values import UNKNOWN
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`[^`]*+`|qw?\([^)]*+\)"""
@@ -21,9 +21,6 @@ _TOKEN = re.compile(
 )
 _ENDS = frozenset({";", "}", "{", "or", "and", "if", "unless", "for", "foreach", "do", "|", "&"})
 _VARIABLE = re.compile(r"\$\{?(\w+)\}?|#\{(\w+)\}")
-_MAY_TOUCH_FILES = re.compile(
-    r"\b(?:open|sysopen|system|exec|qx|require|use|do|eval|File\w*|Dir|IO|Pathname|unlink|rename|mkdir|rmdir|chmod|utime|truncate|symlink|link|copy|move)\b|`"
-)
 
 
 def _open(use: Use, args: list[str]) -> None:
@@ -74,12 +71,16 @@ _CALLS = {
     "system exec": lambda use, args: use.shell.run(args if args[1:] else ["sh", "-c", *args]),
     "chdir Dir.chdir": lambda use, args: use.shell.enter(args[0]),
 }
-_BY_NAME = {name: call for key, call in _CALLS.items() for name in key.split()}
+_BY_NAME = spread(_CALLS)
+# Code with none of these words only filters text.
+_MAY_TOUCH_FILES = re.compile(
+    rf"\b(?:{'|'.join(map(re.escape, _BY_NAME))}|sysopen|qx|require|use|eval|File\w*|Dir|IO|Pathname)\b|`"
+)
 
 
 def analyse(use: Use, code: str, arguments: list[str]) -> None:
     shell = use.shell
-    if not _MAY_TOUCH_FILES.search(code) and UNKNOWN not in code:
+    if not _MAY_TOUCH_FILES.search(code) and UNKNOWN not in code and not use.has("-M", "-m", "-r"):
         return
     shell.budget.spend(len(code) // 5)
     tokens = [match[0] for match in _TOKEN.finditer(code[:20_000])] + [";"]

@@ -26,6 +26,7 @@ from .objects import (
     Name,
     OpenFile,
     PathObject,
+    Walk,
     is_known,
     items_of,
     text_of,
@@ -44,6 +45,7 @@ _HARMLESS = re.compile(
     r"|unicodedata|fnmatch|platform|inspect|typing|copy|html|io|urllib\.parse|sysconfig|keyword|argparse)\."
     r"|os\.(stat|lstat|getpid|access|readlink|cpu_count)$|shutil\.which$"
 )
+_CONSTANTS = {"__name__": "__main__", "os.sep": "/", "os.path.sep": "/", "os.pardir": "..", "os.curdir": "."}
 _ARCHIVE_SUFFIXES = {"gztar": ".tar.gz", "bztar": ".tar.bz2", "xztar": ".tar.xz"}
 
 
@@ -79,12 +81,7 @@ class Python(Evaluator):
             self.shell.opaque(self.use.name)
 
     def library(self, dotted: str) -> Any:
-        constants = {
-            "sys.argv": self.arguments,
-            "__name__": "__main__",
-            "__file__": self.arguments[0],
-            "os.sep": "/",
-        }
+        constants = {"sys.argv": self.arguments, "__file__": self.arguments[0], **_CONSTANTS}
         if dotted.startswith("os.O_"):
             return getattr(os, dotted[3:], UNKNOWN)
         return constants.get(dotted) or Name(dotted.removeprefix("builtins.")[:200])
@@ -168,7 +165,7 @@ def _walk(call: Arguments) -> list[Any]:
         levels[folder][1 if kind == "folder" else 2].append(name)
         if kind == "folder":
             levels[path] = [child(call.path, path), [], []]
-    return list(levels.values())
+    return Walk(levels.values())
 
 
 def _edit_in_place(call: Arguments) -> None:
@@ -386,6 +383,7 @@ _FUNCTIONS: dict[str, Action] = spread(
         "zip": lambda call: [list(row) for row in zip(*map(items_of, call.values[:5]), strict=False)],
         "range": _range,
         "exec eval": _execute,
+        "sys.exit exit quit SystemExit": lambda call: call.evaluator.leave(),
         "__import__ importlib.import_module": lambda call: Name(call.text(0)[:200]),
         "getattr": _attribute,
     }
@@ -427,6 +425,9 @@ _METHODS: dict[str, Action] = spread(
         "extractall": _extract,
         " ".join(_SAVING): _saves,
         "append add": lambda call: actions.append(call, call.values[1:]),
+        "insert": lambda call: actions.append(call, call.values[2:]),
+        "remove discard": actions.take_out,
+        "update setdefault": actions.update,
         "extend": lambda call: actions.append(call, items_of(call.get(1))),
         "items": actions.entries,
         "keys": lambda call: items_of(call.get(0)),

@@ -1,11 +1,11 @@
 """What the small text and path tools print, for commands that go on to use it as a list of files."""
 
-import base64
-import json
+import binascii
 import os
 import re
-import shutil
 import time
+
+import msgspec
 
 from ..disk import child
 from ..shell import Shell
@@ -126,7 +126,7 @@ def counted(use: Use) -> str:
 def decoded(use: Use) -> str:
     try:
         return (
-            base64.b64decode(use.input()).decode(errors="surrogateescape")
+            binascii.a2b_base64(use.input()).decode(errors="surrogateescape")
             if use.has("-d", "-D", "--decode")
             else UNKNOWN
         )
@@ -140,7 +140,7 @@ def json_fields(use: Use) -> str:
     if not re.fullmatch(r"(?:\.\w*+|\[[0-9]{0,6}\]){1,20}", query) or not use.has("-r", "--raw-output"):
         return UNKNOWN
     try:
-        values = [json.loads(use.input(use.operands[1:]))]
+        values = [msgspec.json.decode(use.input(use.operands[1:]))]
         for key, index in re.findall(r"\.(\w+)|\[([0-9]*)\]", query):
             if key or index:
                 values = [value[key or int(index)] for value in values]
@@ -174,6 +174,8 @@ def located(use: Use) -> Status:
 
 def locate(shell: Shell, programs: list[str]) -> Status:
     """`which` and `command -v`. The agent's PATH is taken to hold at least what this process's does."""
+    import shutil
+
     paths = [shutil.which(name) if name.replace("-", "_").isidentifier() else None for name in programs[:10]]
     shell.stdout.append(join_lines([path or UNKNOWN for path in paths]))
     shell.guessed = True

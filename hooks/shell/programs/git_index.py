@@ -17,7 +17,7 @@ def ask(use: Use, *args: str) -> str | None:
     cwd = use.state.cwd
     if UNKNOWN in cwd or any(UNKNOWN in arg for arg in args):
         raise git_facts.NoAnswer
-    return git_facts.ask(cwd, *args, budget=use.shell.budget) if os.path.isdir(cwd) else None
+    return git_facts.ask(cwd, *args, budget=use.shell.budget)
 
 
 def root_of(use: Use) -> str:
@@ -59,7 +59,7 @@ def selector(use: Use, pathspecs: list[str]) -> Callable[[str], bool]:
 def replayed(use: Use) -> tuple[dict[str, str], list[str]]:
     """Each file's status by now, and the files that the command itself has committed."""
     root = root_of(use)
-    status = git_facts.uncommitted(root, use.shell.budget) if os.path.isdir(root) else {}
+    status = git_facts.uncommitted(root, use.shell.budget)
     committed = []
     for by, change in use.shell.git_history:
         before = dict(status)

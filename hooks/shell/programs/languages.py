@@ -1,6 +1,5 @@
 """Shells and interpreters. Code that the command spells out is analysed; a script on disk is opaque."""
 
-import os
 import re
 
 from msgspec.structs import replace
@@ -9,18 +8,8 @@ from ..inline import awk, perl
 from ..values import MAYBE, UNKNOWN, Input, Status
 from . import archives
 from .model import Program, Use, program
-from .roles import fill, read, write
+from .roles import fill, input_then_output, read, write
 from .roles import replace as replace_file
-
-_SHEBANG = re.compile(r"#! ?(?:\S*/env +(?:-S +)?)?(\S+)")
-
-
-def interpreter_of(script: str) -> str:
-    """The program that runs this text when it is started as a file."""
-    if not script or script.startswith((UNKNOWN, "\0")):
-        return ""
-    shebang = _SHEBANG.match(script)
-    return os.path.basename(shebang[1]) if shebang else "sh"
 
 
 def _code(use: Use, *inline_options: str) -> tuple[str, list[str]]:
@@ -130,11 +119,6 @@ def _awk(use: Use) -> None:
     use.shell.stdout.append(use.deferred(lambda _: awk.printed(use, script, paths)))
 
 
-def _json_tool(use: Use) -> None:
-    for role, path in zip((read, write), use.operands, strict=False):
-        role(use, path)
-
-
 def _archive_module(use: Use) -> None:
     if use.has("-c", "--create"):
         write(use, "".join(use.operands[:1]))
@@ -165,7 +149,7 @@ TABLE: dict[str, Program] = {
         output=None,
     ),
     # These are reached through `python -m`.
-    "json.tool": program(valued="--indent", handler=_json_tool),
+    "json.tool": program(valued="--indent", handler=input_then_output),
     "zipfile tarfile": program(handler=_archive_module),
     "venv virtualenv": program(fill, "-p --python --prompt", nature="opaque"),
 }

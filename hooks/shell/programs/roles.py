@@ -62,3 +62,8 @@ def touch(use: Use, path: str) -> None:
         change_mode(use, path)
     elif not use.has("-c", "--no-create"):
         use.shell.write(path, use.name, "")
+
+
+def input_then_output(use: Use) -> None:
+    for role, path in zip((read, write), use.operands, strict=False):
+        role(use, path)

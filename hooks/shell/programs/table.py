@@ -1,44 +1,46 @@
 """Finds a program in the tables and applies its row."""
 
+import functools
+import importlib
 import re
 
 from ..shell import Shell
 from ..values import LIKELY, MAYBE, UNKNOWN, Status
-from . import archives, git, languages, readers, tools, wrappers, writers
 from .model import Program, Use, spread, within
 
-PROGRAMS = spread(
-    readers.TABLE
-    | writers.TABLE
-    | wrappers.TABLE
-    | languages.TABLE
-    | archives.TABLE
-    | tools.TABLE
-    | git.TABLE
-)
-_READERS = frozenset(spread(readers.TABLE)) | {"echo", "printf"}
+# The modules that hold a TABLE, commonest first. Each is imported when a search first reaches it.
+TABLES = ("readers", "writers", "git", "wrappers", "languages", "tools", "archives")
 
 # A program that is named by any other path is the project's own, whatever it is called.
 _INSTALLED = re.compile(r"(?:^|/)(?:s?bin|\.bin|gnubin|Scripts)/[^/]+$")
-_VERSIONED = re.compile(r"(python|pypy|pip|perl|ruby|node|clang-format)-?[0-9.]*(?:\.exe)?")
+_VERSIONED = re.compile(r"(python|pypy|perl|ruby|node|clang-format)-?[0-9.]*(?:\.exe)?")
+_SHEBANG = re.compile(r"#! ?(?:\S*/env +(?:-S +)?)?(\S+)")
+
+
+@functools.cache
+def table(module: str) -> dict[str, Program]:
+    return spread(importlib.import_module(f".{module}", __package__).TABLE)
+
+
+@functools.lru_cache(maxsize=512)
+def _row_for(name: str) -> Program | None:
+    name = versioned[1] if (versioned := _VERSIONED.fullmatch(name)) else name
+    return next((rows[name] for rows in map(table, TABLES) if name in rows), None)
 
 
 def only_reads(name: str) -> bool:
-    return name in _READERS
+    return name in table("readers") or name in ("echo", "printf")
 
 
 def start(shell: Shell, spelled: str, name: str, args: list[str]) -> Status:
-    row = PROGRAMS.get(name)
-    if row is None and (versioned := _VERSIONED.fullmatch(name)):
-        row = PROGRAMS.get(versioned[1])
-    if spelled != name and not _INSTALLED.search(spelled):
-        row = None
+    row = _row_for(name[:100]) if spelled == name or _INSTALLED.search(spelled) else None
     if row is None or not row.wrapper:
         shell.note_run(name, args)
     if row is not None:
         return apply(shell, row, name, args)
-    if spelled != name and (interpreter := languages.interpreter_of(shell.spelled_out(spelled))):
-        shell.run([interpreter, spelled, *args])
+    if spelled != name and (script := shell.spelled_out(spelled)) and script[0] not in (UNKNOWN, "\0"):
+        shebang = _SHEBANG.match(script)
+        shell.run([shebang[1].rpartition("/")[2] if shebang else "sh", spelled, *args])
     shell.opaque(name)
     shell.stdout.append(UNKNOWN)
     return MAYBE

@@ -9,7 +9,18 @@ from ..shell import temp_folder
 from ..values import UNKNOWN
 from . import copying, filters, find, patches, sed
 from .model import Program, Use, program
-from .roles import change_mode, fill, listed, make_folder, read, remove, replace, touch, write
+from .roles import (
+    change_mode,
+    fill,
+    input_then_output,
+    listed,
+    make_folder,
+    read,
+    remove,
+    replace,
+    touch,
+    write,
+)
 
 _MODE = re.compile(r"-[rwxXst]+(?:,.*)?")
 
@@ -47,11 +58,6 @@ def _dd(use: Use) -> None:
     for key, _, path in (operand.partition("=") for operand in use.operands):
         if role := {"if": read, "of": write}.get(key):
             role(use, path)
-
-
-def _input_then_output(use: Use) -> None:
-    for role, path in zip((read, write), use.operands, strict=False):
-        role(use, path)
 
 
 def _split(use: Use) -> None:
@@ -182,8 +188,8 @@ TABLE: dict[str, Program] = {
         read, "-k --key -t --field-separator -S -T", files={"-o --output": write}, output=filters.sorted_lines
     ),
     "shuf": program(read, "-n -i", files={"-o --output": write}, switches={"-e": lambda use, text: None}),
-    "uniq": program(valued="-f -s -w", handler=_input_then_output, output=filters.unique_lines),
-    "xxd": program(valued="-l -s -c -g -o -n", clusters=False, handler=_input_then_output),
+    "uniq": program(valued="-f -s -w", handler=input_then_output, output=filters.unique_lines),
+    "xxd": program(valued="-l -s -c -g -o -n", clusters=False, handler=input_then_output),
     "split": program(valued="-l -b -n -a -C -t --lines --bytes --additional-suffix --filter", handler=_split),
     "csplit": program(valued="-f --prefix -b -n", handler=_split),
     "iconv": program(read, "-f -t --from-code --to-code", files={"-o --output": write}),

@@ -3,6 +3,7 @@ import pytest
 from steward.hooks.effects import Run
 from steward.hooks.shell.analyser import analyse
 from steward.hooks.shell.apply_patch import PatchedFile, parse_patch
+from steward.hooks.shell.programs.table import TABLES, table
 from support.shell import objections, scoped, written
 
 PATCH = """*** Begin Patch
@@ -132,6 +133,11 @@ def test_asking_git_starts_nothing_that_the_repository_configures(project, tmp_p
     project.write({"src/a": "b\n"})
     assert written(project, "git checkout .; touch $(git diff --name-only; git ls-files -m)") == {"src/a"}
     assert not mark.exists()
+
+
+def test_no_program_has_two_rows():
+    names = [name for module in TABLES for name in table(module)]
+    assert len(names) == len(set(names))
 
 
 def test_patch_envelope():
