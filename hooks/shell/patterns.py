@@ -179,6 +179,6 @@ def posix_regex(source: str, extended: bool, fold: bool = False) -> Regex | None
     if weight >= len(_LONGEST_SUBJECT) or any(tokens[index - 1] == ")" for index in repeats):
         return None
     try:
-        return Regex(re.compile("".join(tokens), re.I if fold else 0), weight)
+        return Regex(re.compile("".join(tokens), re.M | (re.I if fold else 0)), weight)
     except (re.error, OverflowError):
         return None

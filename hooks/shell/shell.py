@@ -1,6 +1,7 @@
 """The imagined shell: its variables and folder, and the record of what it has done to files."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -16,6 +17,7 @@ from .values import MAX_TEXT, SOME_NAME, UNKNOWN, Budget, Input, Status, Text, c
 Value: TypeAlias = str | dict[str, str] | None
 
 MAX_PATH = 4096
+_IMPOSSIBLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # in a file's name
 _NUMBERS = ("$", "!", "?", "RANDOM", "SECONDS", "PPID", "BASHPID", "UID", "EPOCHSECONDS")
 _STREAMS = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/zero")
 _DESCRIPTORS = ("/dev/fd/", "/proc/self/fd/", "/dev/tcp/", "/dev/udp/")
@@ -137,6 +139,8 @@ class Shell:
             or len(path) > MAX_PATH
             or (cwd[0] == UNKNOWN and not path.startswith("/"))
         ):
+            return UNKNOWN
+        if not path.isprintable() and _IMPOSSIBLE.search(path):
             return UNKNOWN
         return self.disk.resolve(cwd, path, follow)
 

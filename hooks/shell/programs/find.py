@@ -67,6 +67,7 @@ class Search:
         self.commands: list[list[str]] = []
         self.batches: list[tuple[list[str], list[str]]] = []
         self.doomed: list[Found] = []
+        self.name = ""  # a glob that a file must match for anything to happen to it
         self.deletes = self.has_action = self.quit = False
         self.test = self._alternatives()
 
@@ -99,6 +100,13 @@ class Search:
         if found.pruned or self.quit or (depth and found.path.endswith("/.git") and not self.deletes):
             return
         for name in names:
+            # Most files can be passed over by their name alone.
+            if (
+                self.name
+                and matches(self.name, name) is False
+                and disk.kinds.get(f"{found.real}/{name}") == "file"
+            ):
+                continue
             if budget.tired:
                 self._visit(Found(child(found.path, UNKNOWN), UNKNOWN, "file", found.root), 200)
                 return
@@ -138,6 +146,12 @@ class Search:
         if word in _RUNNERS:
             return self._runner(word)
         value = self._take() if _VALUED.fullmatch(word) else ""
+        if (
+            word == "-name"
+            and not self.has_action
+            and {"-o", "-or", ",", "!", "-not"}.isdisjoint(self.use.args)
+        ):
+            self.name = value
         if word in self.depths:
             self.depths[word] = min(integer(value) or 0, 200)
         elif word in _TO_FILE:

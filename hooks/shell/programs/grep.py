@@ -58,8 +58,11 @@ def _files(use: Use) -> Iterator[str]:
 def _selected(use: Use, regexes: list[Regex | None], path: str) -> Iterator[tuple[int, str, bool]]:
     """The lines that match or may match, each with its number and whether it surely does."""
     inverted = use.has("-v", "--invert-match")
-    lines = split_lines(use.shell.text_of(path), "\0" if use.has("-z", "--null-data") else "\n")
-    for number, line in enumerate(lines, 1):
+    text, end = use.shell.text_of(path), "\0" if use.has("-z", "--null-data") else "\n"
+    # Most files do not match at all, and one search of the whole text shows that.
+    if not inverted and end == "\n" and all(regex and regex.found_in(text) is False for regex in regexes):
+        return
+    for number, line in enumerate(split_lines(text, end), 1):
         use.shell.budget.spend(1 + len(line) // 20)
         found = [regex.found_in(line) if regex and not use.shell.budget.tired else None for regex in regexes]
         if not any(found) and None in found:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal, TypeAlias, TypeVar
 
 from msgspec import Struct
 
 from ..shell import Shell
-from ..values import UNKNOWN, Status, Text, concatenate, force, later
+from ..values import UNKNOWN, Status, Text, concatenate, force, later, summary
 from .arguments import Options, Syntax, names
 
 T = TypeVar("T")
@@ -144,6 +144,14 @@ class Use:
     def value(self, *options: str) -> str | None:
         found = self.values(*options)
         return found[-1] if found else None
+
+    def each(self, paths: list[str]) -> Iterator[str]:
+        """The paths; but once the budget is running out, one summary in place of the rest."""
+        for at, path in enumerate(paths):
+            if at > 100 and self.shell.budget.tired:
+                yield summary(paths[at:])
+                return
+            yield path
 
     def input(self, paths: list[str] | None = None) -> str:
         """The text of its files, or else of its standard input."""

@@ -73,7 +73,7 @@ def sed(use: Use) -> None:
     script, paths = _scripts(use)
     if ("w" in script or "e" in script or "r" in script or "W" in script) and len(script) < MAX_TEXT // 10:
         _script_effects(use, script)
-    for path in filter(None, paths):
+    for path in filter(None, use.each(paths)):
         if suffix is None:
             shell.read(path, use.name)
         elif shell.lacks(resolved := shell.resolve(path, follow=use.has("--follow-symlinks"))):

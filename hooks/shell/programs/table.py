@@ -74,7 +74,7 @@ def _carry_out(row: Program, use: Use) -> Status:
     if not dry:
         if role:
             paths = operands[row.leading :] if row.leading_unless.isdisjoint(options) else operands
-            for path in paths or row.default.split():
+            for path in use.each(paths) if paths[100:] else paths or row.default.split():
                 role(use, path)
         if row.handler:
             status = row.handler(use)

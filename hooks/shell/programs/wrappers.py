@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..shell import Jump
-from ..values import LIKELY, MAYBE, UNKNOWN, Input, Status, integer, split_lines
+from ..values import LIKELY, MAYBE, UNKNOWN, Input, Status, integer, split_lines, summary
 from .model import Handler, Program, Use, program
 from .roles import write
 
@@ -103,6 +103,7 @@ def _xargs(use: Use) -> None:
                 if marker
                 else _items(text)
             )
+        rest = summary(items or [""])
         if marker:
             commands = ([word.replace(marker, item) for word in command] for item in items)
         elif use.has("-L", "-l") and not divider:
@@ -112,20 +113,18 @@ def _xargs(use: Use) -> None:
             count = len(items) or not use.has("-r", "--no-run-if-empty")
             commands = (command + items[at : at + size] for at in range(0, count, size))
         _run_each(
-            use,
-            commands,
-            [word.replace(marker, UNKNOWN) for word in command] if marker else [*command, UNKNOWN],
+            use, commands, [word.replace(marker, rest) for word in command] if marker else [*command, rest]
         )
 
     use.for_each_found(command, run)
 
 
-def _run_each(use: Use, commands: Iterable[list[str]], summary: list[str]) -> None:
+def _run_each(use: Use, commands: Iterable[list[str]], stand_in: list[str]) -> None:
     shell = use.shell
     stdin, shell.stdin = shell.stdin, Input("")
     for words in commands:
         tired = shell.budget.tired
-        shell.isolated(lambda words=summary if tired else words: shell.run(words))
+        shell.isolated(lambda words=stand_in if tired else words: shell.run(words))
         if tired:
             break
     shell.stdin = stdin
