@@ -1,9 +1,12 @@
 """`steward rules`: which rules are on, and whether the team's own do what their examples say."""
 
+import itertools
+
 import click
 
 from ...core import config as configs
 from ...hooks.rules import registry, team
+from ...hooks.rules.rule import Rule
 from . import output
 
 _MODE_STYLES = {"enforce": "green", "observe": "yellow", "off": "dim"}
@@ -19,13 +22,14 @@ def command() -> None:
 def list_rules(as_json: bool) -> None:
     """Show every rule with its mode."""
     config = configs.load(output.current_repo())
-    built_in: dict[configs.RuleName, str] = {
-        rule.name: rule.summary for rule in reversed(registry.every_rule()) if rule.name
-    }
-    rows = [
-        {"name": name, "kind": "built-in", "mode": config.mode(name), "summary": summary}
-        for name, summary in reversed(built_in.items())
-    ]
+    rows = []
+    for name, parts in itertools.groupby(registry.every_rule(), key=lambda rule: rule.name):
+        # A rule may come in parts. The one that judges calls says best what it is for.
+        main = min(parts, key=lambda rule: type(rule).judge is Rule.judge)
+        if name:
+            rows.append(
+                {"name": name, "kind": "built-in", "mode": config.mode(name), "summary": main.summary}
+            )
     for rule in config.team_rules:
         # The weaker of the rule's own mode and that of `team` applies.
         mode = max(rule.mode, config.mode("team"), key=list(_MODE_STYLES).index)
