@@ -134,12 +134,12 @@ DEFAULTS = Config()
 
 
 def path_of(repo: Repo) -> Path:
-    return _path_in(repo.main)
+    return repo.main / CONFIG_FILE
 
 
 def load(repo: Repo) -> Config:
     """The main checkout's config as it is now, or the defaults before `init`. Treat it as read-only."""
-    path = path_of(repo)
+    path = f"{repo.main}/{CONFIG_FILE}"
     fingerprint = files.fingerprint(path)
     return _load(path, fingerprint) if fingerprint else DEFAULTS
 
@@ -153,11 +153,6 @@ def at_commit(repo: Repo, ref: str) -> Config:
     return DEFAULTS if data is None else documents.parse(files.decode(data, name), name, Config)
 
 
-@functools.lru_cache(maxsize=64)
-def _path_in(main: Path) -> Path:
-    return main / CONFIG_FILE
-
-
 @functools.lru_cache(maxsize=16)
-def _load(path: Path, fingerprint: object) -> Config:
-    return documents.load(path, Config)
+def _load(path: str, fingerprint: object) -> Config:
+    return documents.load(Path(path), Config)

@@ -33,14 +33,13 @@ class Context(Document, kw_only=True, dict=True):
                 raise ValueError(f"{pattern!r} is not a path below the worktree root.")
 
 
-@functools.lru_cache(maxsize=256)
 def path_of(repo: Repo) -> Path:
     return repo.root / CONTEXT_FILE
 
 
 def load(repo: Repo) -> Context:
     """The worktree's context as it is now. Treat it as read-only."""
-    path = path_of(repo)
+    path = f"{repo.root}/{CONTEXT_FILE}"
     fingerprint = files.fingerprint(path)
     if fingerprint is None:
         raise StewardError(f"{path} is missing.", MEND)
@@ -169,8 +168,8 @@ def _locked(repo: Repo) -> AbstractContextManager[None]:
 
 
 @functools.lru_cache(maxsize=256)
-def _load(path: Path, fingerprint: object) -> Context:
+def _load(path: str, fingerprint: object) -> Context:
     try:
-        return documents.load(path, Context)
+        return documents.load(Path(path), Context)
     except StewardError as error:
         raise StewardError(str(error), MEND) from error

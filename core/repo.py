@@ -1,5 +1,6 @@
 """Where a worktree, its main checkout and steward's state are. Found without starting git."""
 
+import functools
 import os
 from pathlib import Path
 
@@ -12,7 +13,7 @@ LAUNCHER_FILE = ".steward/hook"
 CONTEXT_FILE = ".agent-context.yaml"
 
 
-class Repo(Struct, frozen=True):
+class Repo(Struct, frozen=True, cache_hash=True):
     """One worktree of a clone. Every path is absolute, with links resolved."""
 
     root: Path
@@ -55,7 +56,7 @@ def at(root: Path) -> Repo | None:
     git_dir = git_dir.resolve()
     common_dir = (git_dir / _first_line(git_dir / "commondir")).resolve()
     main = common_dir.parent if common_dir != git_dir and common_dir.name == ".git" else root
-    return Repo(root, main, git_dir, common_dir, common_dir / "steward")
+    return _interned(Repo(root, main, git_dir, common_dir, common_dir / "steward"))
 
 
 def find(start: Path | str) -> Repo | None:
@@ -75,6 +76,12 @@ def for_user() -> Repo:
     home = Path.home().resolve()
     folder = home / ".steward"
     return Repo(home, home, folder, folder, folder / "state")
+
+
+@functools.lru_cache(maxsize=256)
+def _interned(repo: Repo) -> Repo:
+    """One object for each worktree, which the many caches that it keys then find without comparing paths."""
+    return repo
 
 
 def _first_line(path: Path) -> str:

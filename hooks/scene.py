@@ -1,6 +1,9 @@
 """Everything that a rule may look at while it judges one event."""
 
-from ..core import context, paths, scope
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from ..core import context, paths, scope, store
 from ..core.config import Config
 from ..core.context import Context
 from ..core.errors import StewardError
@@ -12,6 +15,8 @@ from .call import Call
 from .effects import Effects
 from .trail import Trail
 
+T = TypeVar("T")
+
 
 class Scene:
     __slots__ = (
@@ -21,6 +26,7 @@ class Scene:
         "context_error",
         "effects",
         "facts",
+        "from_store",
         "released",
         "repo",
         "resident",
@@ -41,6 +47,8 @@ class Scene:
         self.session = session
         # Whether this process stays to see the events that follow.
         self.resident = False
+        # The engine's copies of what is in the store: see `stored`.
+        self.from_store: dict[Any, Any] | None = None
         # The session's latest calls, where they are known.
         self.trail: Trail | None = None
         # Objections that the steward lifted, or that the host's own prompt is about to.
@@ -73,6 +81,16 @@ class Scene:
     def scope(self) -> Scope | None:
         """The write and read set, or None while the context file is missing or broken."""
         return self.context and scope.of(self.repo, self.config, self.context)
+
+    def stored(self, read: Callable[..., T], *arguments: Hashable) -> T:
+        """`read(repo, *arguments)`, asked of the store again only after the journal has told of a change."""
+        if self.from_store is None:
+            return read(self.repo, *arguments)
+        key = read, self.root, arguments
+        if key not in self.from_store:
+            store.settle(self.repo)
+            self.from_store[key] = read(self.repo, *arguments)
+        return self.from_store[key]
 
     def inside(self, path: str) -> str | None:
         """An effect's path from the worktree root, or None if it lies outside."""

@@ -33,6 +33,8 @@ def take(repo: Repo, session: str) -> list[str]:
     """The messages for a session in the worktree `repo`. Each is handed out once."""
     with store.transaction(repo) as db:
         rows = db.execute(_DUE, (str(repo.root), session)).fetchall()
+        if rows:
+            record(repo, "notice", status="delivered", worktree=str(repo.root), session=session)
         db.executemany("DELETE FROM notices WHERE id = ?", [(row["id"],) for row in rows])
     return [row["text"] for row in rows]
 

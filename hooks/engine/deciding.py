@@ -40,8 +40,7 @@ def decide(
     scene.released, opinions.unsafe, opinions.wasteful = opinions.unsafe, [], []
     rules = registry.active(scene.config).admitting[scene.effects.read_only]
     judging.consult(scene, rules, "admit", opinions)
-    lifted = {objection.rule for objection in scene.released}
-    if late := [objection for objection in opinions.unsafe if objection.rule not in lifted]:
+    if late := opinions.unsafe and _not_released(scene, opinions.unsafe):
         return _denial(inbox.submit(scene.repo, records.request_for(scene, key, late))), opinions
     if opinions.reminders and verdict.outcome != "ask":
         reminder = _enforce(scene, opinions, opinions.reminders)
@@ -51,6 +50,11 @@ def decide(
             verdict.outcome, verdict.rule, verdict.reason, reminder.context, verdict.request
         ), opinions
     return verdict, opinions
+
+
+def _not_released(scene: Scene, objections: list[Objection]) -> list[Objection]:
+    lifted = {objection.rule for objection in scene.released}
+    return [objection for objection in objections if objection.rule not in lifted]
 
 
 def _enforce(scene: Scene, opinions: Opinions, objections: list[Objection]) -> Verdict:
@@ -100,6 +104,7 @@ def _ask_steward(
     if request.status != "approved" or not line.is_open:
         return _denial(request), opinions
     # The files and the write set may have changed while the call waited.
+    scene.from_store = None
     scene.renew(judging.effects_of(scene.call, scene.config))
     opinions = judging.judge(scene)
     if released := _redeem(scene, key, opinions.unsafe):

@@ -117,7 +117,7 @@ class Engine:
             self._running.pop((call.session, call.id, key), None) if call.event == "PostToolUse" else None
         )
         scene = Scene(call, effects or judging.effects_of(call, config), worktree, config, session)
-        scene.resident = self.resident
+        scene.resident, scene.from_store = self.resident, self._memory.from_store
         if session:
             scene.trail = self._memory.trail(call)
         records.describe(scene, key)
@@ -182,14 +182,8 @@ class Engine:
             record(self.repo, "alert", source="rule", reason=failure, **records.identity(scene.call))
 
     def _has_notices(self, scene: Scene) -> bool:
-        who, known_empty = (scene.root, scene.call.session), self._memory.without_notices
-        if who in known_empty:
-            return False
-        store.settle(self.repo)
-        due = notices.are_due(scene.repo, scene.call.session)
-        if not due:
-            known_empty.add(who)
-        return due
+        scene.from_store = self._memory.from_store
+        return scene.stored(notices.are_due, scene.call.session)
 
     def _with_messages(self, scene: Scene, adapter: Adapter, verdict: Verdict) -> Verdict:
         """Add what waits for the agent, and keep for later what this event cannot carry to it."""

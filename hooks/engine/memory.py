@@ -31,9 +31,9 @@ class Memory:
         self._seq = 0
         self._events: dict[tuple[str, ...], tuple[float, Verdict]] = {}
         self._trails: dict[Who, Trail] = {}
-        # Copies of the store, dropped when the journal tells of a change.
+        # Copies of the store, dropped whenever the journal tells of anything but an agent's event.
         self.sessions: dict[Who, tuple[Session, Repo, float]] = {}
-        self.without_notices: set[Who] = set()
+        self.from_store: dict[Any, Any] = {}
 
     def refresh(self) -> None:
         """Take in what other processes have journalled."""
@@ -73,15 +73,14 @@ class Memory:
         unseen = itertools.takewhile(lambda record: record["seq"] > known, whole)
         records = [newest, *itertools.islice(unseen, RECORDS_READ_BACK)]
         if records[-1]["seq"] != self._seq + 1:
-            self._forget_store()
+            self._forget_store(sessions_too=True)
         for record in reversed(records):
             self._absorb(record)
 
     def _absorb(self, record: Record) -> None:
         self._seq, kind = record["seq"], record["kind"]
         if "tick" not in record:
-            if kind in ("session", "notice"):
-                self._forget_store()
+            self._forget_store(sessions_too=kind == "session")
             return
         who = record.get("session", ""), record.get("subagent", "")
         identity = (kind, *who, record.get("call", ""), record.get("key", ""))
@@ -90,9 +89,11 @@ class Memory:
             keep(self._trails, who, trail := Trail())
         trail.follow(record)
 
-    def _forget_store(self) -> None:
+    def _forget_store(self, *, sessions_too: bool) -> None:
         # Replaced, not cleared: a thread that read the store before the change fills only the old ones.
-        self.sessions, self.without_notices = {}, set()
+        self.from_store = {}
+        if sessions_too:
+            self.sessions = {}
 
 
 def keep(entries: dict[Any, T], key: Any, value: T, most: int = REMEMBERED) -> None:

@@ -27,6 +27,8 @@ def parse(raw: bytes) -> dict[str, Any]:
         raise StewardError(f"The hook payload {problem}.") from error
     if type(payload) is not dict:
         raise StewardError("The hook payload is not a JSON object.")
+    if raw.count(b"{") + raw.count(b"[") <= MAX_DEPTH:
+        return payload
     level: list[Any] = [payload]
     for _ in range(MAX_DEPTH):
         values = (parent.values() if type(parent) is dict else parent for parent in level)

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from ...core import context, sessions
+from ...core import context, sessions, store
 from ...core import repo as repos
 from ...core.config import Config
 from ...core.errors import StewardError
@@ -21,6 +21,7 @@ def place(main: Repo, memory: Memory, call: Call) -> tuple[Repo, Session | None]
     known = cache.get(who)
     if known and time.monotonic() < known[2] and call.event != "SessionStart":
         return known[1], known[0]
+    store.settle(main)
     session = sessions.get(main, *who)
     worktree = session and _existing(main, session.worktree)
     if session is None:

@@ -150,6 +150,11 @@ def _receive(connection: socket.socket) -> bytes:
     pieces: list[bytes] = []
     size = 0
     while size <= payloads.LIMIT + 1:
+        # bash sends in small pieces, and waits for each to be acknowledged: 40 ms, unless we hurry.
+        if _QUICKACK:
+            connection.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)
+        elif 0 < len(pieces) < 64:
+            connection.sendall(b"\n")
         piece = connection.recv(files.MIB // 4 if size > 65536 else 32768)
         if not piece:
             raise ConnectionError
@@ -158,9 +163,4 @@ def _receive(connection: socket.socket) -> bytes:
             break
         pieces.append(piece)
         size += len(piece)
-        # bash sends in small pieces, and waits for each to be acknowledged: 40 ms, unless we hurry.
-        if _QUICKACK:
-            connection.setsockopt(socket.IPPROTO_TCP, _QUICKACK, 1)
-        elif len(pieces) < 64:
-            connection.sendall(b"\n")
     return b"".join(pieces)
