@@ -22,25 +22,29 @@ def is_contract(
 
     `content` is what is about to be written to it.
     """
-    contracts, migrations = _sets(
-        config.agents.contracts, config.agents.migrations, paths.ignores_case(repo.root)
-    )
-    if contracts.covers(path):
+    settings = config.agents
+    kind = _kind_by_name(path, settings.contracts, settings.migrations, paths.ignores_case(repo.root))
+    if kind == "contract":
         return True
-    if migrations.covers(path):
+    if kind == "migration":
         # Adding a migration disturbs nobody, and neither does the byte code beside it.
         return not path.endswith(".pyc") and (os.path.isfile(repo.root / path) if exists is None else exists)
-    if not contracts.patterns or not path.endswith((".yaml", ".yml", ".json")):
+    if not settings.contracts or not path.endswith((".yaml", ".yml", ".json")):
         return False
     opening = (content or "")[:_OPENING_BYTES].encode(errors="replace")
     return bool(_DESCRIBES_AN_API.search(opening)) or _is_openapi(repo, path)
 
 
-@functools.lru_cache(maxsize=8)
-def _sets(
-    contracts: tuple[str, ...], migrations: tuple[str, ...], fold_case: bool
-) -> tuple[PathSet, PathSet]:
-    return PathSet(contracts, fold_case=fold_case), PathSet(migrations, fold_case=fold_case)
+@functools.lru_cache(maxsize=1024)
+def _kind_by_name(path: str, contracts: tuple[str, ...], migrations: tuple[str, ...], fold_case: bool) -> str:
+    if _path_set(contracts, fold_case).covers(path):
+        return "contract"
+    return "migration" if _path_set(migrations, fold_case).covers(path) else ""
+
+
+@functools.lru_cache(maxsize=16)
+def _path_set(patterns: tuple[str, ...], fold_case: bool) -> PathSet:
+    return PathSet(patterns, fold_case=fold_case)
 
 
 def _is_openapi(repo: Repo, path: str) -> bool:

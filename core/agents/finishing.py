@@ -1,5 +1,6 @@
 """`agent finish`: fetch, rebase, check, test and gate a branch. It never merges and never pushes."""
 
+import os
 from collections.abc import Callable
 
 from .. import context, git, locks
@@ -52,6 +53,11 @@ def finish(agent: Agent, on_step: Callable[[str], None] = lambda step: None) -> 
 
 def _refuse_unless_ready(agent: Agent) -> None:
     repo = agent.repo
+    if repo.state.exists() and not os.access(repo.state, os.W_OK):
+        hint = f"Ask a person to run `steward agent finish {agent.name}`. `steward agent check` works here."
+        raise StewardError(
+            "A rebase may touch files that are read-only here, so it is done outside the mount.", hint
+        )
     for marker, what in _UNFINISHED.items():
         if (repo.git_dir / marker).exists():
             hint = f"Conclude it, or run `git {what} --abort` there."

@@ -22,9 +22,12 @@ class Inotify:
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._fd = _checked(self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
 
-    def add(self, folder: str) -> int | None:
+    def fileno(self) -> int:
+        return self._fd
+
+    def add(self, folder: str, events: int = _CHANGES) -> int | None:
         """The number under which the folder's events come, or None if it is gone or closed to us."""
-        mask = _CHANGES | _ONLY_FOLDERS | _NO_FOLLOW | _NOT_UNLINKED
+        mask = events | _ONLY_FOLDERS | _NO_FOLLOW | _NOT_UNLINKED
         number = self._libc.inotify_add_watch(self._fd, os.fsencode(folder), mask)
         if number < 0 and ctypes.get_errno() in (errno.ENOENT, errno.ENOTDIR, errno.EACCES):
             return None

@@ -94,7 +94,7 @@ def _run_mounted(agent: Agent, command: list[str], plan: Plan, environment: dict
     binds = [
         word
         for path, writable in plan.in_order()
-        for word in ("--bind" if writable else "--ro-bind", path, path)
+        for word in ("--bind" if writable else "--ro-bind-try", path, path)
     ]
     report, reporter = os.pipe()
     options = [*_BUBBLEWRAP, *binds, "--chdir", str(agent.repo.root), "--info-fd", str(reporter)]
@@ -108,7 +108,7 @@ def _run_mounted(agent: Agent, command: list[str], plan: Plan, environment: dict
 
 
 def _git_settings(agent: Agent) -> dict[str, str]:
-    """Variables that let git do without its top folder, where it would pack refs and note a branch's upstream."""
+    """Variables that keep git from tidying what is read-only, and from needing an upstream in its config."""
     settings = {"gc.auto": "0", "maintenance.auto": "false"}
     if git.ask(agent.repo.root, "config", "push.default") is None:
         settings["push.default"] = "current"

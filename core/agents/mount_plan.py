@@ -14,7 +14,7 @@ from . import ignoring
 
 # Of the files and folders beside a writable one, this many get a read-only mount of their own.
 _MAX_NEIGHBOURS = 150
-_WRITTEN_BY_GIT = ("objects", "refs", "logs", "reftable", "lfs", "rr-cache")
+_SHARED_BY_WORKTREES = {"objects", "refs", "packed-refs", "reftable", "logs", "shallow", "lfs", "rr-cache"}
 _BUILD_FILES = re.compile(r".*[*?\[].*|\.coverage|.+\.out")
 
 
@@ -137,19 +137,17 @@ def _open_build_folders(plan: Plan, scope: Scope) -> None:
 
 
 def _open_git(plan: Plan, scope: Scope) -> None:
+    """git's top folder must take new files: no ref is deleted without a lock there, and a commit deletes one."""
     repo = scope.repo
-    # Read-only as a folder: a mount on the config file alone would be lost when git replaces it.
-    plan.binds[str(repo.common_dir)] = False
-    plan.binds[str(repo.git_dir)] = True
-    for name in ("hooks", "logs"):
-        (repo.common_dir / name).mkdir(exist_ok=True)
-    for name in _WRITTEN_BY_GIT:
-        if (repo.common_dir / name).is_dir():
-            plan.binds[os.path.realpath(repo.common_dir / name)] = True
-    if repo.git_dir == repo.common_dir:
-        plan.hooks_only.append("git's config, once it has been changed from outside")
-        if (repo.common_dir / "worktrees").is_dir():
-            plan.binds[str(repo.common_dir / "worktrees")] = False
+    (repo.common_dir / "hooks").mkdir(exist_ok=True)
+    for entry in repo.common_dir.iterdir():
+        # The rest is the main checkout's own, such as its HEAD and index.
+        is_foreign = entry.name == "worktrees" or (
+            repo.git_dir != repo.common_dir and entry.name not in _SHARED_BY_WORKTREES
+        )
+        if is_foreign and entry.suffix != ".lock" and not entry.is_symlink():
+            plan.binds[str(entry)] = False
+    plan.binds |= {str(repo.common_dir): True, str(repo.git_dir): True}
 
 
 def _make_folder(plan: Plan, folder: Path) -> None:

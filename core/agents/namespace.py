@@ -1,8 +1,10 @@
-"""A program that changes mounts in a running bubblewrap: `python namespace.py PID < steps.json`.
+"""A program that changes mounts in a running bubblewrap: `python namespace.py PID`.
 
+Each line of its input is a step, as JSON: `["set", path, writable]` or `["unmount", path, false]`.
 It is a process of its own because one with threads cannot enter another mount namespace.
 """
 
+import contextlib
 import ctypes
 import errno
 import json
@@ -42,10 +44,11 @@ def _set(path: str, writable: bool) -> None:
 
 
 if __name__ == "__main__":
-    steps = json.load(sys.stdin.buffer)
     _enter(int(sys.argv[1]))
-    for step, path, writable in steps:
+    for line in sys.stdin.buffer:
+        step, path, writable = json.loads(line)
         if step == "unmount":
             _libc.umount2(os.fsencode(path), _DETACH)  # it is gone already if the file was replaced
-        elif os.path.exists(path) and os.path.realpath(path) == path:
-            _set(path, writable)
+        elif os.path.realpath(path) == path:
+            with contextlib.suppress(FileNotFoundError):
+                _set(path, writable)

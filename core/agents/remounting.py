@@ -3,8 +3,10 @@
 import contextlib
 import functools
 import os
+import select
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -17,6 +19,8 @@ from ..repo import Repo
 from . import worktrees
 from .mount_plan import Plan
 
+_encode_lines = msgspec.json.Encoder().encode_lines
+
 
 class Live(Struct):
     version: int
@@ -27,14 +31,37 @@ class Live(Struct):
 
 @contextlib.contextmanager
 def published(repo: Repo, pid: int, plan: Plan) -> Iterator[None]:
-    """Tell the engine of a mount for as long as it lasts."""
+    """Tell the engine of a mount for as long as it lasts, and keep its single files closed."""
     files.write_atomic(_path(repo), msgspec.json.encode(Live(1, pid, plan)))
+    threading.Thread(
+        target=_keep_files_closed, args=(repo, pid, plan), name="mount keeper", daemon=True
+    ).start()
     try:
         yield
     finally:
-        with contextlib.suppress(OSError, msgspec.DecodeError):
+        with contextlib.suppress(OSError):
             plan.made += _load(repo).plan.made
         _path(repo).unlink(missing_ok=True)
+
+
+def _keep_files_closed(repo: Repo, pid: int, plan: Plan) -> None:
+    """A file's mount is lost when the file is replaced from outside, as git's config is. It is put back at once."""
+    from . import inotify
+
+    folders = {str(repo.root), *(os.path.dirname(path) for path in plan.binds if os.path.isfile(path))}
+    # Started ahead, and deaf to the terminal, so that the gap is a pipe's write long.
+    helper = subprocess.Popen(
+        _helper(pid), bufsize=0, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+    )
+    with contextlib.suppress(OSError), helper:
+        kernel = inotify.Inotify()
+        watched = {kernel.add(folder, inotify.CREATE | inotify.MOVED_TO): folder for folder in folders}
+        while helper.stdin and select.select([kernel], [], []):
+            replaced = {f"{watched.get(number)}/{name}" for number, _, name in kernel.events()}
+            binds = _load(repo).plan.binds
+            helper.stdin.write(
+                _encode_lines([("set", path, False) for path in replaced if binds.get(path) is False])
+            )
 
 
 def is_mounted(repo: Repo) -> bool:
@@ -78,8 +105,7 @@ def _apply(live: Live, new: Plan) -> None:
     changed = [(path, writable) for path, writable in new.in_order() if old.binds.get(path) != writable]
     # Closing comes first, so that nothing is open for an instant that should not be.
     steps += [("set", path, writable) for path, writable in sorted(changed, key=lambda bind: bind[1])]
-    helper = [sys.executable, "-IS", str(Path(__file__).with_name("namespace.py")), str(live.pid)]
-    done = subprocess.run(helper, input=msgspec.json.encode(steps), capture_output=True, timeout=3)
+    done = subprocess.run(_helper(live.pid), input=_encode_lines(steps), capture_output=True, timeout=3)
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise StewardError(
@@ -87,6 +113,10 @@ def _apply(live: Live, new: Plan) -> None:
         )
     new.made += old.made
     live.plan = new
+
+
+def _helper(pid: int) -> list[str]:
+    return [sys.executable, "-IS", "-X", "utf8", str(Path(__file__).with_name("namespace.py")), str(pid)]
 
 
 def _load(repo: Repo) -> Live:

@@ -59,7 +59,10 @@ def test_only_the_write_set_and_what_goes_with_it_are_writable(shop, home):
         str(home / "x"),
     ]
     closed = ["docs/a", "x", ".env", ".agent-context.yaml", ".steward/hook", ".git", other.root / "src/a"]
-    closed += [shop.root / path for path in ("src/a", ".steward/config.yaml", ".git/config", ".git/hooks/x")]
+    closed += [
+        shop.root / path
+        for path in ("src/a", ".steward/config.yaml", ".git/config", ".git/index", ".git/hooks/x")
+    ]
     closed += [shop.repo.state / "x", other.repo.git_dir / "HEAD", order.repo.git_dir / "commondir"]
     assert writable(shop, allowed + closed) == allowed
 
@@ -169,3 +172,21 @@ def test_without_bubblewrap_it_stops_unless_told(shop, tmp_path):
     assert not (order.root / "x").exists()
     shop.steward("agent", "run", "order", "--no-mount", "--", "touch", "x", env=bare)
     assert (order.root / "x").exists()
+
+
+def test_git_can_delete_refs_inside(shop):
+    new_agent(shop, "order", "src/")
+    script = "echo x > src/a && git stash -q && git stash pop -q && git branch side && git branch -qD side"
+    inside(shop, script)
+    assert shop.git("stash", "list") == shop.git("branch", "--list", "side") == ""
+
+
+def test_what_is_replaced_or_made_from_outside_stays_closed(shop):
+    new_agent(shop, "order")
+    with shell_inside(shop) as (_, succeeds):
+        shop.git("config", "user.name", "Outside")
+        shop.steward("agent", "scope", "order", "--add", "src/")
+        later = new_agent(shop, "later")
+        assert succeeds('[ "$(git config user.name)" = Outside ]')
+        for line in ("git config core.pager x", "echo >> .agent-context.yaml", f"touch {later.root}/x"):
+            assert not succeeds(line), line
