@@ -1,7 +1,10 @@
 """Running git: never a prompt, a pager or a hang. Light enough for the hook path."""
 
 import os
+import signal
 import subprocess
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from .errors import StewardError
@@ -30,19 +33,35 @@ def call(
     """Run git and hand back its bytes and exit code, whatever that is."""
     inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
     try:
-        return subprocess.run(
+        process = subprocess.Popen(
             ["git", "-c", "core.quotePath=false", *args],
             cwd=cwd,
-            input=stdin,
-            capture_output=True,
-            timeout=timeout,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             env=inherited | QUIET_ENVIRONMENT | (env or {}),
             start_new_session=True,  # with no terminal, ssh cannot ask for a password
         )
-    except subprocess.TimeoutExpired as error:
-        raise GitError(f"git {args[0]} gave no answer within {timeout:g} s in {cwd}.") from error
     except OSError as error:
         raise GitError(f"git cannot be run in {cwd}: {error.strerror}.") from error
+    with process:
+        try:
+            stdout, stderr = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired as error:
+            raise GitError(f"git {args[0]} gave no answer within {timeout:g} s in {cwd}.") from error
+        finally:
+            if process.returncode is None:
+                _stop(process)
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """End git with its ssh or HTTP helper, gently first so that it removes its lock files."""
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGTERM)
+            process.wait(1)
+    process.kill()
 
 
 def run(

@@ -139,13 +139,16 @@ def request_for(scene: Scene, key: str, objections: list[Objection]) -> Request:
 
 
 def _diff(scene: Scene, request: Request, change: FileChange, path: str) -> str:
-    old, new = change.old, change.content or ""
-    if old is None:
-        try:
-            # Outside the worktree the old content is none of the store's business.
-            old = files.read_text(path) if scene.inside(path) is not None else ""
-        except StewardError:
-            old = ""
+    try:
+        # Outside the worktree the old content is none of the store's business.
+        old = files.read_text(path) if scene.inside(path) is not None else ""
+    except StewardError:
+        old = ""
+    new = change.content or ""
+    if change.old and change.old in old:
+        new = old.replace(change.old, new)
+    elif change.old is not None:
+        old = change.old
     # Masked whole: a diff may show the middle of a key without the line that says what it is.
     shown_old, shown_new = mask(old), mask(new)
     request.masked = request.masked or shown_new != new or shown_old != old

@@ -134,6 +134,17 @@ def test_a_request_shows_its_diff_masked_until_it_is_answered(guarded):
     )
 
 
+def test_an_edit_is_shown_at_its_place_in_the_file(guarded):
+    guarded.write({"docs/a": "".join(f"line {number}\n" for number in range(1, 10))})
+    guarded.tool(
+        "Edit", {"file_path": str(guarded.root / "docs/a"), "old_string": "ne 8", "new_string": "fe 8"}
+    )
+    assert (
+        "@@ -5,5 +5,5 @@\n line 5\n line 6\n line 7\n-line 8\n+life 8\n"
+        in inbox.pending(guarded.repo)[0].detail
+    )
+
+
 def test_a_request_expires_after_a_day(guarded, monkeypatch):
     request = blocked(guarded)
     tomorrow = time.time() + 24 * 3600 + 1
