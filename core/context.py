@@ -137,7 +137,7 @@ def exclude_from_git(repo: Repo, pattern: str) -> None:
 def _rewritten(path: Path, fields: dict[str, object]) -> str:
     """The file's text with these fields, keeping a person's comments if it can be read."""
     try:
-        old = files.read_text(path)
+        old = documents.as_meant(files.read_text(path))
         before = msgspec.to_builtins(documents.parse(old, str(path), Context))
     except StewardError:
         old, before = "", {}

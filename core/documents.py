@@ -17,6 +17,9 @@ T = TypeVar("T")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # One word may stand for a list of one. With a separator in it, it could as well be several.
 _SEVERAL = re.compile(r"[\s,;，、]|^-|^$")
+_FENCE = re.compile(r"\A(\s*)```\w* *(\n.*)\n```\s*\Z", re.DOTALL)
+# How JSON, but not YAML, may spell an emoji.
+_SURROGATE_PAIR = re.compile(r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 _PLAIN_WORDS = {"`object`": "a mapping", "`array`": "a list", "`str`": "text", "`null`": "nothing"}
 _PLAIN_WORDS |= {"`int`": "a whole number", "`float`": "a number", "`bool`": "true or false"}
 
@@ -41,11 +44,13 @@ def load(path: Path, model: type[T]) -> T:
 
 def parse(text: str, name: str, model: type[T]) -> T:
     """Read YAML or JSON as `model`. The model, not YAML, decides whether `1.0` or `no` is text."""
-    data = _json_or_yaml(text, name)
+    text = as_meant(text)
+    # YAML reads JSON too, and finds duplicate keys in it.
+    data = yamlio.parse(text, name, scalars_as_text=True)
     try:
         return convert({} if data is None else data, model)
     except FieldError as error:
-        source = f"{name}:{yamlio.line_of(_without_surrogate_escapes(text), error.location)}"
+        source = f"{name}:{yamlio.line_of(text, error.location)}"
         raise FieldError(error.location, error.problem, error.hint, source) from error
 
 
@@ -65,16 +70,16 @@ def suggestion(word: str, known: list[str]) -> str:
     return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(known)}."
 
 
-def _json_or_yaml(text: str, name: str) -> Any:
-    # YAML reads JSON too, and finds duplicate keys in it, but for the way JSON escapes an emoji.
-    return yamlio.parse(_without_surrogate_escapes(text), name, scalars_as_text=True)
+def as_meant(text: str) -> str:
+    """The text without what pasting or an editor adds and YAML would trip over. Line numbers stay."""
+    text = _FENCE.sub(r"\1\2\n", text.replace("\u00a0", " "))
+    if "\n\t" in text and "\n " not in text:
+        text = re.sub(r"(?m)^\t+", lambda tabs: "    " * len(tabs[0]), text)
+    return _SURROGATE_PAIR.sub(_joined, text) if text.lstrip().startswith("{") else text
 
 
-def _without_surrogate_escapes(text: str) -> str:
-    if not text.lstrip().startswith("{"):
-        return text
-    pair = r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})"
-    return re.sub(pair, lambda found: msgspec.json.decode(f'"{found[1]}"') if found[1] else found[0], text)
+def _joined(found: re.Match[str]) -> str:
+    return msgspec.json.decode(f'"{found[1]}"') if found[1] else found[0]
 
 
 @functools.cache

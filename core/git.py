@@ -52,7 +52,7 @@ def call(
         finally:
             if process.returncode is None:
                 _stop(process)
-    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+    return subprocess.CompletedProcess(process.args, process.wait(), stdout, stderr)
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -1,3 +1,4 @@
+import json
 import os
 
 import jsonschema
@@ -20,6 +21,9 @@ def load(project, content):
     "saved",
     [
         CLEAN,
+        f"```yaml\n{CLEAN}```\n",
+        CLEAN.replace(" ", "\u00a0"),
+        CLEAN.replace("  ", "\t"),
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
@@ -61,6 +65,12 @@ def test_a_mistake_names_its_line_and_field(project, content, said):
 
 def test_one_item_may_stand_for_a_list(project):
     assert load(project, "default_writable: src/").default_writable == ["src/"]
+
+
+def test_json_with_an_escaped_emoji(project):
+    assert load(project, json.dumps({"tests": {"a": "\U0001f600 \\ud83d"}}, indent="\t")).tests == {
+        "a": "\U0001f600 \\ud83d"
+    }
 
 
 def test_a_pipe_is_refused_and_not_waited_for(project):
