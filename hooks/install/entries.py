@@ -89,6 +89,7 @@ def hooks_part(path: Path, host: Host, *, user: bool = False) -> Part:
 def plugin(host: Host, *, user: bool = False) -> str:
     _, *arguments = command.argv(host, "PreToolUse", user=user)
     source = Path(__file__).with_name("opencode.js").read_text("utf-8")
+    source = source.replace("/* user */ false", json.dumps(user))
     return source.replace("/* arguments */ []", json.dumps(arguments, indent=2))
 
 

@@ -1,9 +1,50 @@
 // steward's plugin for OpenCode V1 and V2. `steward init` writes this file and replaces any change to it.
-// It holds no rule: each event goes to the launcher, as a command hook's does on other hosts.
-import { spawn } from "node:child_process"
+// It holds no rule: each event goes to the engine if one is running, and otherwise to the launcher.
+import { execFile, spawn } from "node:child_process"
+import { readFileSync, statSync } from "node:fs"
+import { connect } from "node:net"
+import { resolve as resolvePath } from "node:path"
 
 const [norc, flags, script, name, host, , missing] = /* arguments */ []
+const IN_HOME = /* user */ false
 const TIMEOUT_MS = { PreToolUse: 600_000, SessionEnd: 3_000 }
+// An engine that holds a call sends heartbeats more often than this.
+const SILENCE_MS = 3_000
+
+function gitFolder(directory) {
+  return new Promise((resolve) =>
+    execFile("git", ["rev-parse", "--git-common-dir"], { cwd: directory }, (error, stdout) =>
+      resolve(error ? undefined : resolvePath(directory, stdout.trimEnd())),
+    ),
+  )
+}
+
+// The launcher's own exchange, without the cost of starting a process. Gives nothing if no engine answers.
+function askEngine(git, event, payload) {
+  return new Promise((resolve) => {
+    if (!git || process.env.STEWARD_RESIDENT === "0" || !statSync(`${git}/../.steward/hook`).size) return resolve()
+    const [port, knock, proof] = readFileSync(`${git}/steward/engine`, "utf8").trim().split(" ")
+    const line = connect({ host: "127.0.0.1", port: Number(port), noDelay: true })
+    const done = (answer) => (line.destroy(), resolve(answer))
+    let heard = ""
+    let proved = false
+    line.setEncoding("utf8").setTimeout(SILENCE_MS)
+    for (const end of ["timeout", "error", "close"]) line.on(end, () => done())
+    line.on("data", (text) => {
+      heard += text
+      if (!proved) {
+        if (heard.length < proof.length) return
+        if (!heard.startsWith(proof)) return done()
+        proved = true
+        heard = heard.slice(proof.length)
+        line.write(`${JSON.stringify(payload)}\0`)
+      }
+      const answer = /^\n*(?:-\n|(\d+)\n([^\0]*)\0([^\0]*)\0)/.exec(heard)
+      if (answer) done({ code: Number(answer[1] ?? 0), stdout: answer[2] ?? "", stderr: answer[3] ?? "" })
+    })
+    line.write(`${knock} ${host} ${event}\n`)
+  }).catch(() => undefined)
+}
 
 function launch(directory, event, payload) {
   return new Promise((resolve) => {
@@ -21,6 +62,7 @@ function launch(directory, event, payload) {
 }
 
 function guard(directory) {
+  const git = IN_HOME ? undefined : gitFolder(directory)
   const started = new Map()
   const running = new Map()
   const refused = new Set()
@@ -31,7 +73,9 @@ function guard(directory) {
     if (event !== "SessionStart") await start(session)
     try {
       const payload = { hook_event_name: event, session_id: session, cwd: directory, ...fields }
-      const { code, stdout, stderr } = await launch(directory, event, payload)
+      // Asking twice is safe, because a call that the engine has judged counts only once.
+      const { code, stdout, stderr } =
+        (await askEngine(await git, event, payload)) ?? (await launch(directory, event, payload))
       if (code !== 0) throw new Error(stderr.trim() || "steward gave no answer. A person can run: steward doctor")
       const answer = stdout.trim() ? JSON.parse(stdout) : {}
       return { ...answer, ...answer.hookSpecificOutput }

@@ -8,7 +8,8 @@ import pytest
 from steward.core import repo
 from steward.core.releases import answers, inbox
 from steward.core.releases.attendance import Presence
-from steward.hooks.doctor import declared, trust
+from steward.hooks.doctor import activity, declared, trust
+from steward.hooks.doctor.site import Site
 from steward.hooks.install.hosts import HOSTS
 from steward.hooks.install.setup import init
 from support.clients import session
@@ -108,3 +109,14 @@ def test_doctor_and_codex_agree_on_what_is_trusted(project, home):
     done = session.run("codex", project.root, [write("docs/no")], trust=False)
     assert "steward release approve" in done.calls[0].result
     assert project.json("doctor")["ok"]
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini"])
+def test_doctor_tells_a_session_without_hooks_from_one_with_them(project, client, monkeypatch):
+    guard(project, client)
+    monkeypatch.setattr(activity, "YOUNGEST_SECONDS", 0)
+    unhooked = {"claude": {"args": ["--setting-sources", "user"]}, "gemini": {"args": ["--skip-trust"]}}
+    session.run(client, project.root, [], trust=False, **unhooked.get(client, {}))
+    assert [each.status for each in activity.check(Site(project.repo), HOSTS[client])] == ["fail"]
+    session.run(client, project.root, [])
+    assert [each.status for each in activity.check(Site(project.repo), HOSTS[client])] == ["ok"]

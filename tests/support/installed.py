@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 from steward.hooks.install import entries
 from steward.hooks.install.hosts import HOSTS
@@ -37,3 +38,17 @@ def edit_json(path, change):
     change(settings)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(settings))
+
+
+def through_plugin(project, calls, env=None):
+    """Send (tool, arguments) calls through the OpenCode plugin, in one Node process."""
+    done = subprocess.run(
+        ["node", Path(__file__).with_name("plugin.mjs")],
+        input=json.dumps(calls),
+        cwd=project.root,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
