@@ -16,7 +16,6 @@ _GRAVE_RULES = (
     "merged-migration",
     "rename-table",
     "rename-column",
-    "required-column",
 )
 
 
@@ -30,6 +29,8 @@ def plays_down(risk: Risk, found: Found) -> bool:
         return risk.type != "breaking"
     if found.rule == "data-loss":
         return risk.type not in ("data", "irreversible")
+    if found.rule == NOT_ANALYSED and not rule_of(risk):
+        return False  # A person has done the analysis.
     return risk.type == "compatible" and found.type != "compatible"
 
 
@@ -60,21 +61,33 @@ def _speaks_of(risk: Risk, found: Found) -> bool:
     text = risk.description
     if rule_of(risk):  # steward's own words, which fit only what they were written for
         return found.description in text
+    if found.rule == NOT_ANALYSED and not _names_another_file(text, found):
+        return risk.type != "compatible" or _names(text, _file_of(found))
     if isinstance(found, Hazard):
         alike = (
             risk.type == found.type or is_grave(found) or {risk.type, found.type} == {"data", "irreversible"}
         )
-        names = found.column or found.table.rpartition(".")[2] or found.path.rpartition("/")[2]
+        names = found.column or found.table.rpartition(".")[2] or _file_of(found)
         return found.text in text or (alike and _names(text, names))
     if found.text in text and found.subject in text:
         return True
     method, _, route = found.subject.partition(" ")
     if not route.startswith("/"):
-        return _names(text, found.field or found.subject.rpartition("/")[2])
+        return _names(text, found.field or _file_of(found))
     if not _ROUTE.search(text):
         return bool(found.field) and _names(text, found.field)
     same_operation = _names(text, route) and (method in text or not _METHOD.search(text))
     return same_operation and (not found.field or _names(text, found.field))
+
+
+def _file_of(found: Found) -> str:
+    return (found.path if isinstance(found, Hazard) else found.subject).rpartition("/")[2]
+
+
+def _names_another_file(text: str, found: Found) -> bool:
+    return bool(re.search(r"\w\.(?:sql|py|rb|proto|ya?ml|json|graphql)\b", text)) and not _names(
+        text, _file_of(found)
+    )
 
 
 def _names(text: str, name: str) -> bool:

@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
+from typing import get_args
 
 from ..errors import StewardError
 from . import recognition
@@ -25,7 +26,8 @@ class Assets:
         return [path for path, its_kind in self.kinds.items() if its_kind == kind]
 
     def types(self) -> list[AssetType]:
-        return sorted(set(map(recognition.type_of, self.kinds.values())))
+        present = set(map(recognition.type_of, self.kinds.values()))
+        return [kind for kind in get_args(AssetType) if kind in present]
 
     def listed(self) -> list[Asset]:
         return [Asset(recognition.type_of(kind), path) for path, kind in sorted(self.kinds.items())]

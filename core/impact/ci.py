@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from .. import files
+from .. import files, git
 from ..errors import StewardError
 
 GITLAB_MAIN = ".gitlab-ci.yml"
@@ -24,7 +24,7 @@ def job_files(root: Path, forge: str, base_branch: str | None) -> dict[str, str]
     """Each file's text by its path. An existing .gitlab-ci.yml gains only an include."""
     text = files.read_text(Path(__file__).with_name("jobs") / f"{forge}.yml")
     text = re.sub(r"(?m)^( +)<install>$", lambda at: "\n".join(at[1] + line for line in INSTALL), text)
-    text = text.replace("<base>", json.dumps(base_branch or "main"))
+    text = text.replace("<base>", json.dumps(base_branch or _default_branch(root)))
     if forge == "github":
         return {JOB_FILES[forge]: text}
     path = root / GITLAB_MAIN
@@ -79,6 +79,13 @@ def without_include(text: str, path: str = JOB_FILES["gitlab"]) -> str | None:
     text = re.sub(rf"(?m)\n?^include:\n  - {entry}\n\Z", "", text)
     text = re.sub(rf"(?m)^ *- {entry}\n|\{{{entry}\}}(?:, )?", "", text)
     return text if text.strip() else None
+
+
+def _default_branch(root: Path) -> str:
+    try:
+        return git.base_ref(root).removeprefix("origin/")
+    except StewardError:
+        return "main"
 
 
 def _top_level(text: str, name: str) -> tuple[Any, Any]:

@@ -82,8 +82,7 @@ class _Gate:
     ) -> None:
         """A finding about the manifest, or with `at` about one of its fields."""
         line = yamlio.line_of(self.proposal.text or "", at) if at else None
-        evidence = [self.diff, f"file:{self.proposal.path}"]
-        self.ledger.find(severity, message, evidence, hint=hint, path=self.proposal.path, line=line)
+        self.ledger.find(severity, message, [self.diff], hint=hint, path=self.proposal.path, line=line)
 
     def _own_rules(self) -> None:
         for path in (*owners.SEARCH_ORDER["github"], CONFIG_FILE):

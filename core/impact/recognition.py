@@ -17,22 +17,10 @@ Kind = Literal["openapi", "part", "graphql", "protobuf", "other-api", "sql", "co
 DATA_SUFFIXES = (".yaml", ".yml", ".json")
 GRAPHQL_SUFFIXES = (".graphql", ".graphqls", ".gql")
 _SQL_SUFFIXES = (".sql", ".ddl", ".psql", ".pgsql", ".mysql", ".sql.j2", ".sql.tmpl", ".sql.tpl")
-_CODE_SUFFIXES = (
-    ".py",
-    ".rb",
-    ".js",
-    ".cjs",
-    ".mjs",
-    ".ts",
-    ".go",
-    ".java",
-    ".kt",
-    ".cs",
-    ".php",
-    ".exs",
-    ".rs",
-    ".xml",
-)
+_CODE_SUFFIXES = tuple(".py .rb .js .cjs .mjs .ts .go .java .kt .cs .php .exs .rs .xml".split())
+_OTHER_SUFFIXES = (".thrift", ".avsc", ".avdl", ".wsdl", ".raml", ".smithy")
+_TELLING_SUFFIXES = DATA_SUFFIXES + GRAPHQL_SUFFIXES + _SQL_SUFFIXES + _OTHER_SUFFIXES + (".proto", ".prisma")
+_TELLING_WORDS = re.compile("migrat|alembic|versions/|flyway|liquibase|changelog|schema")
 _MIGRATION_PATH = re.compile(r"(?:^|/)(?:migrat(?:e|ions?)|alembic|flyway|liquibase|changelogs?)/", re.I)
 _NUMBERED = re.compile(r"(?:^|/)(?:[vm]?\d+[\d._]*[_-]|\d+\.|version\d)[^/]*\Z", re.I)
 _FILE_REF = re.compile(rb"""\$ref["']?\s*:\s*+(?:[>|]-?\s++)?["']?+([^#"'\s][^#"'\r\n,}]*)""")
@@ -66,6 +54,14 @@ def is_ignored(path: str, settings: ManifestSettings) -> bool:
 def is_migration(path: str) -> bool:
     """Whether a file is run once, rather than describing the schema as it should now be."""
     return bool(_MIGRATION_PATH.search(path) or _NUMBERED.search(path))
+
+
+def is_likely(path: str, settings: ManifestSettings) -> bool:
+    """By its name alone, for hooks, which cannot open every source file that an agent writes."""
+    name = path.lower()
+    if name.endswith(_TELLING_SUFFIXES) or _TELLING_WORDS.search(name):
+        return True
+    return any(_globs(*patterns).covers(path) for patterns in settings.assets.values())
 
 
 def kind_of(path: str, read: Callable[[], bytes], settings: ManifestSettings) -> Kind | None:
@@ -124,7 +120,7 @@ def _by_content(path: str, read: Callable[[], bytes]) -> Kind | None:
         return "protobuf"
     if name.endswith(GRAPHQL_SUFFIXES):
         return "graphql" if _GRAPHQL_TYPE.search(_ascii(read())) or name.startswith("schema") else None
-    if name.endswith((".thrift", ".avsc", ".avdl", ".wsdl", ".raml", ".smithy")):
+    if name.endswith(_OTHER_SUFFIXES):
         return "other-api"
     if name.endswith(_SQL_SUFFIXES):
         return "sql" if is_migration(path) or _DDL.search(_ascii(read())) else None

@@ -13,7 +13,6 @@ from . import layout, recognition
 from .recognition import DATA_SUFFIXES
 from .settings import ManifestSettings
 
-_HEAD_BYTES = 16 * 1024
 # How far around a YAML or JSON file to look for a description that refers to it.
 _FOLDERS_UP = 3
 _FILES_PER_FOLDER = 20
@@ -25,8 +24,10 @@ def has_manifest(repo: Repo) -> bool:
 
 def is_asset(root: Path, path: str, settings: ManifestSettings, content: str | None = None) -> bool:
     """By the start of the file as it is, and of the text that is about to be written."""
+    if not recognition.is_likely(path, settings):
+        return False
     if content and recognition.kind_of(
-        path, lambda: content[:_HEAD_BYTES].encode(errors="replace"), settings
+        path, lambda: content[: _head_size(path)].encode(errors="replace"), settings
     ):
         return True
     if recognition.kind_of(path, lambda: _head(root / path), settings):
@@ -67,11 +68,16 @@ def unheard_rejections(repo: Repo) -> list[str]:
     return [signatures.rejection_notice(branch, one) for one in unheard if one in standing]
 
 
+def _head_size(name: str) -> int:
+    # With sorted keys, `openapi` comes after all of `components`.
+    return files.MIB if name.endswith(DATA_SUFFIXES) else 4096
+
+
 def _head(path: Path) -> bytes:
     if not os.path.isfile(path):
         return b""
     with open(path, "rb") as file:
-        return file.read(_HEAD_BYTES)
+        return file.read(_head_size(path.name))
 
 
 def _is_part(root: Path, path: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +14,7 @@ from ..journal.writer import record
 from ..masking import mask
 from ..releases import notices
 from ..repo import Repo
-from . import layout, places, proposal, signatures, standing
+from . import layout, manifest, places, proposal, signatures, standing
 from .owners import owner_key
 from .places import Place
 from .proposal import Proposal
@@ -29,10 +30,13 @@ class Signed(Struct):
     waits_for: str  # the worktree of the agent that has the branch checked out
     pushed: bool
     missing: list[str]  # approvals still needed
+    unfinished: bool  # the manifest still has a TODO
 
     @property
     def message(self) -> str:
         done = f"{self.signature.verdict.capitalize()} {self.branch} as {self.signature.owner}."
+        if self.unfinished and self.signature.verdict == "approved":
+            done += " It still has a TODO, and filling that in will void the approval."
         if self.waits_for:
             return f"{done} An agent has it checked out, so the review file is committed at `steward agent finish`."
         return f"{done} The review file is {'committed and pushed' if self.pushed else 'committed'}."
@@ -52,7 +56,7 @@ def sign(
     """Approve or reject as `owner`. `seen` is the digest of what the person read, which must not have changed."""
     if verdict == "rejected" and not note.strip():
         raise StewardError("A rejection needs a note.", "Say what the author should change.")
-    with locks.locked(repo.ensure_state() / "manifest-review.lock", 120):
+    with _locked(repo):
         place = places.locate(repo, branch)
         agent = place.worktree if place.worktree and _has_agent(place.worktree) else None
         with proposal.opened(repo, place, base) as proposed:
@@ -78,11 +82,18 @@ def sign(
                     subject=proposed.path,
                 )
             missing = [need.who for need in proposed.standing().missing]
+            unfinished = any(manifest.unfinished(proposed.manifest))
         _tell_agent(repo, place, signature)
         if push and commit:
             commit = _push(repo, place, commit, base)
     return Signed(
-        place.branch, signature, commit, str(agent.root) if agent else "", bool(push and commit), missing
+        place.branch,
+        signature,
+        commit,
+        str(agent.root) if agent else "",
+        bool(push and commit),
+        missing,
+        unfinished,
     )
 
 
@@ -91,13 +102,8 @@ def commit_waiting(repo: Repo) -> str | None:
     branch = repo.branch()
     if not branch or not signatures.stored(repo, branch):
         return None
-    with locks.locked(repo.ensure_state() / "manifest-review.lock", 120):
-        place = places.locate(repo, branch)
-        with proposal.opened(repo, place) as proposed:
-            believed = proposed.believed()
-            if proposed.text is None or believed <= proposed.committed:
-                return None
-        return _commit(repo, place, believed)
+    with _locked(repo):
+        return _commit_waiting(repo, places.locate(repo, branch))
 
 
 def push(repo: Repo, branch: str, base: str | None = None) -> None:
@@ -107,7 +113,8 @@ def push(repo: Repo, branch: str, base: str | None = None) -> None:
         raise StewardError(
             f"An agent has {branch} checked out.", "Its review goes with it after `steward agent finish`."
         )
-    _push(repo, place, place.head, base)
+    with _locked(repo):
+        _push(repo, place, _commit_waiting(repo, place) or place.head, base)
 
 
 def possible_owners(proposed: Proposal) -> list[str]:
@@ -148,6 +155,17 @@ def _tell_agent(repo: Repo, place: Place, signature: Signature) -> None:
         )
 
 
+def _locked(repo: Repo) -> AbstractContextManager[None]:
+    return locks.locked(repo.ensure_state() / "manifest-review.lock", 120)
+
+
+def _commit_waiting(repo: Repo, place: Place) -> str | None:
+    with proposal.opened(repo, place) as proposed:
+        believed = proposed.believed()
+        waiting = proposed.text is not None and not believed <= proposed.committed
+    return _commit(repo, place, believed) if waiting else None
+
+
 def _commit(repo: Repo, place: Place, reviews: set[Signature]) -> str:
     text, last = signatures.render(reviews), max(reviews, key=lambda one: one.time)
     message = f"Review of {place.branch}: {last.verdict} by {last.owner}\n\n{signatures.SEAL}: {signatures.seal(text)}\n"
@@ -164,7 +182,8 @@ def commit_file(repo: Repo, place: Place, path: str, text: str, message: str) ->
         git.run(root, "read-tree", place.head, env=own_index)
         git.run(root, *stage, env=own_index)
         tree = git.run(root, "write-tree", env=own_index)
-    commit = git.run(root, "commit-tree", tree, "-p", place.head, stdin=message.encode())
+    signing = ["--gpg-sign"] * (git.ask(root, "config", "--bool", "commit.gpgSign") == "true")
+    commit = git.run(root, "commit-tree", *signing, tree, "-p", place.head, stdin=message.encode())
     if place.worktree:
         git.run(root, *stage)  # First, since it fails while another git command holds the index.
         git.run(root, "checkout-index", "--force", "--index", "--", path)  # which never writes through a link

@@ -11,11 +11,15 @@ import tempfile
 from pathlib import Path
 
 from ...errors import StewardError
-from ..changes import Change, Read
+from ..changes import Change, Read, not_analysed
 from .nearness import shared_depth
 
 TIMEOUT_SECONDS = 120
-_IMPORT = re.compile(rb'^\s*import\s+(?:public\s+|weak\s+)?["\']([^"\']+)["\']', re.M)
+_IMPORT = re.compile(rb'(?:^|;)[ \t]*import\s+(?:public\s+|weak\s+)?["\']([^"\']+)["\']', re.M)
+# Comments, strings, the start of a custom option, and whatever else.
+_TOKEN = re.compile(
+    rb"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|option\s*\(|\[[\w\s=,"]*\(|\w+|.""", re.S
+)
 # These change generated code but nothing that is sent.
 _SOURCE_ONLY = re.compile(r"FILE_SAME_(?!PACKAGE|SYNTAX)|FIELD_SAME_(?:CTYPE|JSTYPE|CPP_|JAVA_)")
 
@@ -35,12 +39,17 @@ def compare(read_old: Read, read_new: Read, changed: list[str], everything: list
     changes = []
     for root, paths in modules.items():
         with tempfile.TemporaryDirectory(prefix="steward-buf-") as scratch:
-            for version, read in (("old", read_old), ("new", read_new)):
-                _write_module(Path(scratch, version), read, [root, *roots], paths)
-            found = _breaking(buf, Path(scratch), root, paths[0])
-        changes += found or [
-            Change("compatible", "no-breaking-change", path, "buf finds no breaking change") for path in paths
-        ]
+            missing = _write_module(Path(scratch, "old"), read_old, [root, *roots], paths)
+            missing |= _write_module(Path(scratch, "new"), read_new, [root, *roots], paths)
+            changes += (found := _breaking(buf, Path(scratch), root, paths[0]))
+        if missing:
+            reason = f"its custom options, since {', '.join(sorted(missing))} is not in the repository."
+            changes.append(not_analysed(paths[0], reason))
+        elif not found:
+            changes += [
+                Change("compatible", "no-breaking-change", path, "buf finds no breaking change")
+                for path in paths
+            ]
     return changes
 
 
@@ -68,20 +77,41 @@ def _imports(data: bytes | None) -> list[str]:
     return [name for name in names if not name.startswith("/") and ".." not in name.split("/")]
 
 
-def _write_module(folder: Path, read: Read, roots: list[str], paths: list[str]) -> None:
-    """The files and all that they import. The branch's own buf.yaml is left out, so it cannot waive a rule."""
-    folder.mkdir()
-    (folder / "buf.yaml").write_text("version: v2\nbreaking:\n  use: [PACKAGE]\n")
-    (folder / "steward-placeholder.proto").write_text('syntax = "proto3";\n')  # buf refuses an empty module
-    pending = [(path.removeprefix(roots[0]), read(path)) for path in paths]
-    for name, data in pending:
-        if data is not None and not (folder / name).exists():
+def _write_module(folder: Path, read: Read, roots: list[str], paths: list[str]) -> set[str]:
+    """Write the files and all that they import, and return the imports that are missing."""
+    module = {path.removeprefix(roots[0]): read(path) for path in paths}
+    missing, pending = set(), list(module)
+    for name in pending:
+        for imported in _imports(module[name]):
+            if imported not in module and not imported.startswith("google/protobuf/"):
+                module[imported] = next(filter(None, (read(root + imported) for root in roots)), None)
+                pending.append(imported)
+                missing.update([imported] * (module[imported] is None))
+    # The branch's own buf.yaml is left out, so that it cannot waive a rule.
+    module["buf.yaml"] = b"version: v2\nbreaking:\n  use: [PACKAGE]\n"
+    # buf refuses an empty module.
+    module |= dict.fromkeys(("steward-placeholder.proto", *missing), b'syntax = "proto3";\n')
+    for name, data in module.items():
+        if data is not None:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(data)
-            pending += [
-                (one, next(filter(None, (read(root + one) for root in roots)), None))
-                for one in _imports(data)
-            ]
+            (folder / name).write_bytes(_without_custom_options(data) if missing else data)
+    return missing
+
+
+def _without_custom_options(data: bytes) -> bytes:
+    """Most imports from a registry, such as google/api, only bring options. The rest compiles without them."""
+    kept, depth, end = [], 0, b""
+    for token in _TOKEN.findall(data):
+        if not end and token.endswith(b"(") and token.startswith((b"option", b"[")):
+            end = b"]" if token.startswith(b"[") else b";"
+        elif not end:
+            kept.append(token)
+        elif token == end and not depth:
+            end = b""
+        else:
+            depth += (token in (b"{", b"[")) - (token in (b"}", b"]"))
+            kept.append(b"\n" * token.count(b"\n"))
+    return b"".join(kept)
 
 
 def _breaking(buf: str, scratch: Path, root: str, default_path: str) -> list[Change]:

@@ -48,7 +48,8 @@ def test_the_command_fills_in_all_that_can_be_computed(project):
         "compatibility_risks": [
             {
                 "type": "breaking",
-                "description": "POST /invoices: request property currency is now required [request-property-became-required]",
+                "description": "POST /invoices: request property currency is now required "
+                "[request-property-became-required]",
                 "migration": "TODO",
             }
         ],

@@ -245,3 +245,13 @@ def test_markdown_for_the_pull_request(branch):
     text = branch.steward("manifest", "check", "--markdown", code=1).stdout
     assert text.startswith("### Impact Manifest gate: ✗ action required")
     assert "@everyone" not in text
+
+
+def test_a_migration_in_code_must_be_described_in_any_words(project):
+    propose(project, change={"shop/migrations/0002_auto.py": "operations = []"})
+    rewrite(project, migration_risks=[])
+    assert "0002_auto.py: is a migration in code" in reasons(project)
+    rewrite(
+        project, migration_risks=[{"type": "schema", "description": "Adds a column", "rollback": "Drop it"}]
+    )
+    assert reasons(project) == ""

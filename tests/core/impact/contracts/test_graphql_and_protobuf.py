@@ -84,3 +84,12 @@ def test_two_schemas_are_kept_apart_and_a_type_may_move():
     groups = graphql_schema.by_schema(old.get, new.get, list(new))
     assert groups == [["a/s.graphql", "a/types/user.graphql"], ["b/s.graphql"]]
     assert graphql_schema.compare(old.get, new.get, groups[0], list(new)) == []
+
+
+def test_options_from_a_registry_do_not_hide_a_breaking_change(buf):
+    text = """syntax = "proto3"; package shop; import "google/api/annotations.proto";
+        service S { rpc Get(M) returns (M) { option (google.api.http) = { get: "/v1/{id};" }; } }
+        message M { string id = 1 [(validate.rules).string = {in: ["a"]}]; int32 gone = 2; }  // option (
+    """
+    found = compare(protobuf, {"a.proto": text}, {"a.proto": text.replace("int32 gone = 2;", "")})
+    assert found == [("breaking", "gone"), ("behavior", "")]
