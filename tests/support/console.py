@@ -6,6 +6,8 @@ import time
 from contextlib import asynccontextmanager
 
 import pytest
+from textual.events import Key
+from textual.keys import _character_to_key
 
 from steward.console.app.application import StewardApp
 from steward.core import clock
@@ -44,12 +46,18 @@ class Console:
     async def press(self, *keys):
         """Press each key, and wait for what it sets off."""
         for key in keys:
-            await self.pilot.press(key)
+            self._post(key)
             await self.settle()
 
     async def type(self, text):
-        await self.pilot.press(*text)
+        for character in text:
+            self._post(character)
         await self.settle()
+
+    def _post(self, key):
+        """As the terminal driver does. The pilot's own `press` then waits for an idle CPU, for up to a second."""
+        name = _character_to_key(key) if len(key) == 1 else key
+        self.app.post_message(Key(name, key if len(key) == 1 else " " if key == "space" else None))
 
     async def settle(self):
         """Wait until the journal has been heard and no work is under way."""
