@@ -10,6 +10,8 @@ from typing import Any
 
 from ...core.repo import Repo
 
+ENDING_SIGNALS = () if sys.platform == "win32" else (signal.SIGTERM, signal.SIGHUP)
+
 
 def run(repos: Sequence[Repo], *, mouse: bool | None = None, **options: Any) -> int:
     """Returns the exit code."""
@@ -26,9 +28,8 @@ def run(repos: Sequence[Repo], *, mouse: bool | None = None, **options: Any) -> 
     def started() -> None:
         gc.freeze()
         gc.enable()
-        if sys.platform != "win32":
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                asyncio.get_running_loop().add_signal_handler(number, app.exit)
+        for number in ENDING_SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, app.exit)
 
     app.when_ready = started
     app.run(mouse=app.preferences.mouse if mouse is None else mouse)

@@ -64,7 +64,7 @@ def _show(history: int) -> int:
     from ..app import launch
     from ..demo import build
 
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in launch.ENDING_SIGNALS:
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     with contextlib.ExitStack() as cleanup:
         folder = Path(tempfile.mkdtemp(prefix="steward-demo-")).resolve()
@@ -95,6 +95,9 @@ def _set_stage(folder: Path, history: int) -> "Stage":
 
 
 def _dismiss(players: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(players.pid, signal.SIGKILL)
+    if sys.platform == "win32":
+        players.kill()
+    else:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(players.pid, signal.SIGKILL)
     players.wait()

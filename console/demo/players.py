@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import signal
 import sys
 import threading
@@ -51,12 +52,18 @@ def _insist(actor: Actor, call: script.Step) -> None:
             call()
 
 
-def _end_with_console() -> None:
-    """The console holds the other end of our standard input, so this returns even if it is killed."""
+def _clear_up_if_orphaned(folder: Path) -> None:
+    """A console that quits ends us. One that is killed only closes our standard input."""
     os.read(0, 1)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     os.killpg(0, signal.SIGTERM)
+    build.strike(folder)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_console, daemon=True).start()
-    play(Stage(Path(sys.argv[1])))
+    demo = Stage(Path(sys.argv[1]))
+    if sys.platform != "win32" and os.fork():
+        _clear_up_if_orphaned(demo.folder)
+    else:
+        play(demo)

@@ -31,7 +31,7 @@ async def test_the_headless_demo_has_something_true_in_every_tab(project, tmp_pa
     assert "already holds" in project.steward("demo", "--headless", folder, code=1).stderr
 
 
-@pytest.mark.parametrize("ending", ["q", signal.SIGHUP])
+@pytest.mark.parametrize("ending", ["q", signal.SIGHUP, signal.SIGKILL])
 def test_the_demo_holds_a_call_and_cleans_up_after_itself(project, tmp_path, ending):
     (scratch := tmp_path / "temporary").mkdir()
     with Terminal(["steward", "demo"], tmp_path, env={"TMPDIR": str(scratch)}) as terminal:
@@ -45,8 +45,8 @@ def test_the_demo_holds_a_call_and_cleans_up_after_itself(project, tmp_path, end
             terminal.send("q")
         else:
             terminal.process.send_signal(ending)
-        assert terminal.process.wait(30) == 0
-    assert list(scratch.iterdir()) == []
+        assert terminal.process.wait(30) == (-ending if ending == signal.SIGKILL else 0)
+    wait_for(lambda: not any(scratch.iterdir()))
     assert engine
     wait_for(lambda: not is_running(engine))
 
