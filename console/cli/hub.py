@@ -204,6 +204,8 @@ def _show_digest(done: "Digest") -> None:
         output.say("Conflicts wait in the inbox: `steward release list`.", style="dim")
     for note in done.notes:
         output.say(f"• {note} is a loose note, for the steward-wiki skill")
+    for path in done.uncommitted:
+        output.say(f"• {path} is not committed, so it was left alone", style="yellow")
     if done.commit:
         output.say(f"Committed {done.commit[:12]}{' and pushed' if done.pushed else ''}.")
     else:

@@ -13,6 +13,10 @@ updated: 2024-03-18
 
 A customer starts a return from the [order page]({guide}).
 Damaged goods follow the [courier's claim form](claims.md).
+
+Scope: parcels sent to consumers.
+
+Counter-example: a wholesale pallet goes back under its contract.
 """
 FILES = {"docs/knowledge/returns.md": _RETURNS.format(guide="../guide.md#returns")}
 

@@ -163,13 +163,8 @@ def _report_detail(subject: Subject, result: Result) -> Detail:
         text = files.read_text(path)
     except StewardError as error:
         return Detail(path.name, [parts.text((str(error), "error"))])
-    trend = parts.sparkline([point.findings for point in result.trend])
     due = ("overdue: press n, or see `steward health schedule`", "warning") if result.overdue else ""
-    facts = {
-        "Ran": parts.local_time(result.as_of),
-        "Next run": due,
-        "Trend": len(trend) > 1 and (trend, "primary"),
-    }
+    facts = {"Ran": parts.local_time(result.as_of), "Next run": due}
     return Detail(
         path.name,
         [parts.facts(facts), parts.markdown(text.partition("\n")[2].rpartition("<sub>")[0])],

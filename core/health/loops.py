@@ -114,7 +114,7 @@ def _weekly(corpus: Corpus, since: str, hook_load: tuple[int, int] | None) -> di
 
     def find_gaps(_: tree.Tree, ledger: Ledger) -> None:
         gaps.check_code(corpus, changes, since, ledger)
-        gaps.check_searches(subject.home, since, ledger)
+        gaps.check_searches(subject, since, ledger)
         gaps.check_names(corpus, ledger)
 
     return {

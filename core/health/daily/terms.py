@@ -73,11 +73,11 @@ def _clash(ledger: Ledger, this: Defined, first: Defined, here: str, there: str)
 
 def _check_glosses(corpus: Corpus, by_chinese: dict[str, Defined], ledger: Ledger) -> None:
     for page in corpus.pages if by_chinese else ():
-        defining = {term.line for term in page.terms} if page.glosses else ()
+        defining = {term.cn for term in page.terms} if page.glosses else ()
         for gloss in () if page.retired else page.glosses:
             endings = (gloss.before[start:] for start in range(len(gloss.before) - 1))
             known = next(filter(None, map(by_chinese.get, endings)), None)
-            if not known or gloss.line in defining or any(term.cn == known[1].cn for term in page.terms):
+            if not known or known[1].cn in defining:
                 continue
             # 部分退款（Partial refund） is a longer term, not another translation.
             if _singular(known[1].en) not in fold(gloss.en) and _singular(gloss.en) not in fold(known[1].en):

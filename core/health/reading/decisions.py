@@ -4,7 +4,7 @@ import re
 
 from ...knowledge.hub import meanings
 from ..facts import Decision, Figure, Reference
-from .prose import Prose, plain, words
+from .prose import Prose, header_lines, plain, words
 
 _STATUS_WORDS = {"已取代": "superseded", "被取代": "superseded", "已被": "superseded", "已替代": "superseded"}
 _STATUS_WORDS |= {
@@ -78,7 +78,7 @@ def read(prose: Prose) -> Decision:
     lines = [(number, plain(prose.lines[number])) for number in numbers]
     lines = [(number, _NUMBERING.sub("", line.lstrip("# "))) for number, line in lines]
     if prose.entry.field("summary"):
-        lines.insert(0, (prose.entry.line_of("summary"), prose.entry.field("summary")))
+        lines.insert(0, (next(header_lines(prose.entry, "summary")), prose.entry.field("summary")))
     # The title comes last, so that a finding points at the sentence where there is one.
     headings = {heading.line for heading in prose.headings}
     lines.sort(key=lambda line: line[0] in headings)

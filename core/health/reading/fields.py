@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...knowledge.hub.meanings import fold, type_key
 from ..facts import Field, Reference
-from .prose import Prose, plain, words
+from .prose import Prose, header_lines, plain, words
 
 _FIELD = words("field, field name, fields, attribute, 字段, 字段名, 字段名称")
 _MAYBE_FIELD = _FIELD | words("name, property, column, 名称, 属性, 属性名, 列名")
@@ -51,20 +51,16 @@ def _from_front_matter(prose: Prose) -> Iterator[Field]:
     entry = prose.entry
     listed = entry.meta.get("fields")
     if isinstance(listed, list):
-        pairs = [
-            (at, each.get("name"), each.get("type"))
-            for at, each in enumerate(listed)
-            if isinstance(each, dict)
-        ]
+        pairs = [(each.get("name"), each.get("type")) for each in listed if isinstance(each, dict)]
     else:
-        pairs = [(name, name, each) for name, each in listed.items()] if isinstance(listed, dict) else []
-    # Finding a line parses the front matter again, so a very long list shares its key's.
-    shared = entry.line_of("fields") if len(pairs) > 100 else 0
-    for at, name, declared in pairs:
-        if isinstance(name, str) and isinstance(declared, str):
-            yield _field(
-                shared or entry.line_of("fields", at), _subject(entry.title), name, declared, sure=True
-            )
+        pairs = list(listed.items()) if isinstance(listed, dict) else []
+    typed = [
+        (name, declared) for name, declared in pairs if isinstance(name, str) and isinstance(declared, str)
+    ]
+    # The colon keeps a name from being found inside another word.
+    spelled = (f"name: {name}" if isinstance(listed, list) else f"{name}:" for name, _ in typed)
+    for line, (name, declared) in zip(header_lines(entry, "fields", spelled), typed, strict=True):
+        yield _field(line, _subject(entry.title), name, declared, sure=True)
 
 
 def _from_tables(prose: Prose, kind: str) -> Iterator[Field]:

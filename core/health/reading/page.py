@@ -9,7 +9,7 @@ from ...knowledge.entry import Entry
 from ...knowledge.hub.naming import kind_of, wiki_name
 from ..facts import Page, Reference
 from . import decisions, fields, links, terms
-from .prose import Prose
+from .prose import Prose, header_lines
 
 Stamped = tuple[str, tuple[int, int, int]]
 
@@ -57,15 +57,5 @@ def read(entry: Entry, stamp: tuple[int, int, int]) -> Page:
 
 
 def _references(entry: Entry, key: str) -> list[Reference]:
-    """A front matter value or list, each item with its line. Searching the text is cheaper than parsing again."""
-    found = []
-    header = f"\n{entry.header}"
-    line, counted = entry.header_line - 1, 0
-    start = max(0, header.find(f"\n{key}")) + 1
-    for item in entry.items(key):
-        at = header.find(item, start)
-        start = start if at < 0 else at + len(item)
-        line += header.count("\n", counted, start)
-        counted = start
-        found.append(Reference(line, item))
-    return found
+    items = entry.items(key)
+    return list(map(Reference, header_lines(entry, key, items), items)) if items else []

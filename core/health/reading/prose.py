@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -70,6 +70,20 @@ class Prose:
             cells = [plain(cell) for cell in _CELL_BORDER.split(row.strip().removeprefix("|"))]
             yield line, cells + [""] * (len(table.header) - len(cells))
             line += 1
+
+
+def header_lines(entry: Entry, key: str, texts: Iterable[str] = ("",)) -> Iterator[int]:
+    """The line of each text below a front matter key. Searching is far cheaper than parsing again."""
+    header = f"\n{entry.header}"
+    line, counted = entry.header_line - 1, 0
+    start = header.find(f"\n{key}:") + 1 or 1
+    for text in texts:
+        # Not found if it is spelled with escapes; it then gets the line of the one before.
+        if (at := header.find(text, start, start + 4096)) >= 0:
+            start = at + len(text)
+        line += header.count("\n", counted, start)
+        counted = start
+        yield line
 
 
 def plain(markdown: str) -> str:

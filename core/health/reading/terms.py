@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...knowledge.hub.meanings import is_chinese
 from ..facts import Gloss, Term
-from .prose import Prose, plain, words
+from .prose import Prose, header_lines, plain, words
 
 _CHINESE = words("cn, zh, chinese, 中文, 中文名, 中文名称, 中文术语, 中文翻译, 译名")
 _ENGLISH = words("en, english, 英文, 英文名, 英文名称, 英文术语, 英语")
@@ -69,7 +69,7 @@ def _from_tables(prose: Prose, in_glossary: bool) -> Iterator[Term]:
 def _declared(prose: Prose) -> Term:
     entry = prose.entry
     key = next((key for key in ("en", "cn", "zh", "title") if key in entry.meta), None)
-    line = entry.line_of(key) if key else next((heading.line for heading in prose.headings), 1)
+    line = next(header_lines(entry, key)) if key else next((heading.line for heading in prose.headings), 1)
     term = Term(line, entry.field("cn") or entry.field("zh"), entry.field("en"), entry.field("definition"))
     for key in entry.meta.keys() & _AVOID:
         term.discouraged = sorted(

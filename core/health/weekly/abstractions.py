@@ -31,6 +31,7 @@ def check(corpus: Corpus, changes: "list[Progress]", ledger: Ledger) -> None:
     for group in _groups(_shapes(corpus, changes)):
         if len({shape.service for shape in group}) < 2:
             continue
+        group.sort(key=lambda shape: (shape.page.name, shape.service))
         shared = frozenset.intersection(*(shape.fields for shape in group))
         spelled = {field.key[1]: field.name for field in group[0].page.fields}
         named = ", ".join(f"{shape.name} ({shape.service})" for shape in group[:8])

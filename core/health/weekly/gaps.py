@@ -1,5 +1,6 @@
 """`gaps`: code that changed a lot with no backflow, searches that found nothing, and things never defined."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 from ... import git
 from ...journal import reader
 from ...knowledge import entry as entries
+from ...knowledge import routing_map
 from ...knowledge.hub import layout
 from ...knowledge.hub.meanings import fold
 from ...knowledge.hub.reminder import is_code
@@ -15,6 +17,7 @@ from ...repo import Repo
 from ...runs.ledger import Ledger
 from ..corpus import Corpus, report
 from ..facts import Link, Page
+from ..subject import Subject
 
 if TYPE_CHECKING:
     from ...knowledge.hub.progress import Progress
@@ -69,9 +72,9 @@ def check_code(corpus: Corpus, changes: "list[Progress]", since: str, ledger: Le
             ledger.find("warning", message, evidence, basis="derived", path=paths[0], line=1, hint=hint)
 
 
-def check_searches(repo: Repo, since: str, ledger: Ledger) -> None:
+def check_searches(subject: Subject, since: str, ledger: Ledger) -> None:
     misses: Counter[str] = Counter()
-    for _, line in reader.lines_backward(repo.state):
+    for _, line in reader.lines_backward(subject.home.state):
         # Nearly every record is a hook's, and need not be parsed.
         if b'"kind":"retrieval"' not in line:
             if (time := re.search(rb'"time":"([^"]+)"', line)) and time[1].decode(errors="replace") < since:
@@ -89,10 +92,11 @@ def check_searches(repo: Repo, since: str, ledger: Ledger) -> None:
                 misses.setdefault(query, 0)
             elif misses.get(query) != 0:
                 misses[query] += 1
+    index = posixpath.join(subject.folders[0], routing_map.FILE_NAME)
     for query, count in (+misses).most_common(MOST_SEARCHES):
         hint = f"Asked {count} time(s). Write the entry, or give an existing one this alias."
         message = f"A search for {query!r} found nothing."
-        ledger.find("info", message, ["cmd:steward log --kind retrieval"], hint=hint)
+        ledger.find("info", message, ["cmd:steward log --kind retrieval"], path=index, line=1, hint=hint)
 
 
 def check_names(corpus: Corpus, ledger: Ledger) -> None:

@@ -23,6 +23,11 @@ LOCK_SECONDS = 180
 RACE_SECONDS = 180
 _BUSY = re.compile(r"cannot lock ref|failed to (?:lock|update ref)|\.lock")
 _CHECKED_OUT = re.compile(r"checked out|Working directory|push-to-checkout")
+_SIGN_IN = re.compile(r"prompts disabled|Authentication failed|Permission denied \(")
+_GIT_PREFIX = re.compile(r"^(?:(?:fatal|error|remote): ?)+|^! \[.*?\] \S+ -> \S+ \((.*)\)$")
+_BOILERPLATE = re.compile(
+    r"hint:|To |failed to push|Could not read from remote|Please make sure|and the repository"
+)
 
 
 class RemoteError(StewardError):
@@ -137,13 +142,18 @@ def talk(cwd: Path, *args: str, timeout: float) -> None:
     except git.GitError as error:
         raise RemoteError(f"The hub gave no answer within {timeout:g} s.") from error
     if done.returncode:
-        lines = (line.strip() for line in done.stderr.decode(errors="replace").splitlines())
-        said = [line for line in lines if line.startswith(("fatal:", "error:", "remote:", "!", "ssh:"))]
-        refused = any("rejected" in line for line in said)
-        reason = mask(" ".join(" ".join(said[:6]).split()))[:600]
-        what = "The hub rejected the push" if refused else "The hub cannot be reached"
-        hint = "Its branch is checked out there: commit what is changed there, or use a bare repository."
-        raise RemoteError(f"{what} ({reason}).", hint if refused and _CHECKED_OUT.search(reason) else "")
+        raise _explained(done.stderr.decode(errors="replace"))
+
+
+def _explained(stderr: str) -> RemoteError:
+    lines = (_GIT_PREFIX.sub(r"\1", " ".join(line.split())) for line in stderr.splitlines())
+    said = [line.rstrip(".") for line in lines if line and not _BOILERPLATE.match(line)]
+    reason = mask("; ".join(dict.fromkeys(said[-6:])))[:600]
+    if "rejected]" not in stderr:
+        hint = "Sign in with an SSH key or a git credential helper." if _SIGN_IN.search(stderr) else ""
+        return RemoteError(f"The hub cannot be reached: {reason}.", hint)
+    hint = "Its branch is checked out there: commit what is changed there, or use a bare repository."
+    return RemoteError(f"The hub rejected the push: {reason}.", hint if _CHECKED_OUT.search(stderr) else "")
 
 
 def default_branch(root: Path, remote: str | None) -> str:

@@ -28,6 +28,7 @@ class Digest(Landing):
     invalid: list[Outcome] = []
     rejected: list[Outcome] = []
     notes: list[str] = []  # loose files in signals/, for the wiki skill
+    uncommitted: list[str] = []  # signals that lie in the checkout, and count once they are committed
 
 
 def run(repo: Repo, rulings: Mapping[str, Ruling] = {}) -> Digest:
@@ -49,7 +50,7 @@ def run(repo: Repo, rulings: Mapping[str, Ruling] = {}) -> Digest:
             repo, "hub", status="digested", commit=landing.commit, changes=names[:100], error=landing.error
         )
     outcomes = (intake.digested, waiting, intake.invalid, intake.rejected)
-    return Digest(landing.commit, landing.pushed, landing.error, *outcomes, loose_notes(repo))
+    return Digest(landing.commit, landing.pushed, landing.error, *outcomes, *_left_alone(repo))
 
 
 @contextlib.contextmanager
@@ -100,20 +101,15 @@ def land(checkout: Checkout, draft: Callable[[Snapshot], Draft], *, offline: boo
     return landing
 
 
-def loose_notes(repo: Repo) -> list[str]:
-    """Files in signals/ that are no signals: digest leaves them to the wiki skill."""
+def _left_alone(repo: Repo) -> tuple[list[str], list[str]]:
+    """Files in signals/ that are no signals, and signals that git does not have."""
     listed = git.names(
-        repo.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", layout.SIGNALS
+        repo.root, "ls-files", "-zt", "--cached", "--others", "--exclude-standard", layout.SIGNALS
     )
-    guide = f"{layout.SIGNALS}/README.md"
-    return sorted(
-        path
-        for path in listed
-        if "/." not in path
-        and path != guide
-        and not layout.signal_named(path)
-        and (repo.root / path).exists()
-    )
+    tracked = {row[2:]: row[0] != "?" for row in listed if "/." not in row}
+    tracked.pop(f"{layout.SIGNALS}/README.md", None)
+    notes = [path for path in tracked if not layout.signal_named(path) and (repo.root / path).exists()]
+    return sorted(notes), [path for path, known in tracked.items() if not known and layout.signal_named(path)]
 
 
 def _require_main_branch(checkout: Checkout) -> None:

@@ -36,6 +36,8 @@ def push(repo: Repo, name: str, data: bytes, source: str, *, replace: bool = Fal
     """Validate and stage one change, then try to send it."""
     service = layout.membership(repo).service
     content = changes.parse(data, source, service, changes.checked_name(name, "change_name"))
+    if len(content.as_yaml().encode()) > files.DOCUMENT_LIMIT:
+        raise StewardError(f"{source} is larger than the limit of 8 MiB once it is laid out.", "Split it.")
     if clone.can_write(repo):
         staging.stage(repo, content)
         return retry(repo, content.change_name, replace=replace)

@@ -138,7 +138,9 @@ def test_bad_signals_and_loose_notes_hold_up_nothing(hub, billing):
     }
     hub.commit(bad | {"signals/meeting 记录.md": "We talked.\n"})
     billing.push("x", **REFUNDS)
+    hub.write({"signals/auto-ingest/a/draft.yaml": signal("a", "draft")})
     done = hub.digest()
+    assert done.uncommitted == ["signals/auto-ingest/a/draft.yaml"]
     assert [each.change for each in done.digested] == ["x"]
     assert {each.change for each in done.invalid} == {"broken", "forged"}
     assert done.notes == ["signals/meeting 记录.md"]
