@@ -96,6 +96,13 @@ def record(file: str, publish: bool, as_json: bool) -> None:
 @click.argument("number", type=click.IntRange(1, 10**12), required=False)
 @click.option("--base", metavar="REF", help="What the local branch merges into.")
 @click.option("--run-tests", is_flag=True, help="Run the pull request's code, without the forge's token.")
+@click.option(
+    "--wait",
+    type=click.IntRange(0, 86400),
+    default=0,
+    metavar="SECONDS",
+    help="Give running CI this long to end.",
+)
 @click.option("--recheck", is_flag=True, help="Review again although nothing has changed.")
 @_publish
 @_trigger

@@ -76,13 +76,18 @@ class LedgerTab(ListTab[archive.Row]):
     def action_evidence(self) -> None:
         row = self.selected
 
-        def offer(run: Run) -> str | None:
-            options = {f"{each.id}  {each.kind}  {each.ref[:60]}": each for each in run.evidence}
-            if not options:
-                return "This run has no evidence."
-            self.choose(
-                "Evidence", options, lambda each: self.act(lambda: _evidence(row.repo, run, each), self.view)
-            )
+        def offer(run: Run) -> None:
+            def show(evidence: Evidence) -> None:
+                self.act(lambda: _evidence(row.repo, run, evidence), self.view)
+
+            if run.evidence:
+                self.choose(
+                    "Evidence",
+                    {f"{each.id}  {each.kind}  {each.ref[:60]}": each for each in run.evidence},
+                    show,
+                )
+            else:
+                self.app.notify("This run has no evidence.")
 
         self.act(lambda: archive.load(row.repo, row.value), offer)
 
@@ -190,7 +195,8 @@ def _findings(run: Run) -> list[RenderableType]:
     ]
     kinds = {each.id: each.kind for each in run.evidence}
     for each in run.by_severity()[:FINDINGS_SHOWN]:
-        cited = ", ".join(f"{name} {kinds[name]}" if name in kinds else name for name in each.evidence)
+        names = (name for name in each.evidence if name != f"file:{each.place}")
+        cited = ", ".join(f"{name} {kinds.get(name, '')}".rstrip() for name in names)
         more = "".join(f"\n  {words}" for words in (each.hint, each.note) if words)
         words = f" {each.place}{': ' if each.place else ''}{each.message}"
         origin = f"  {each.basis}{f' ← {cited}' if cited else ''}"

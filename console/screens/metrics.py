@@ -19,7 +19,7 @@ _TRENDS = {
     "steady": "→ steady",
     "unknown": ("unknown", "muted"),
 }
-_SPARK_POINTS = 24
+_SPARK_POINTS = 60
 
 Shown = Figure | Latency | list[Noise]
 
@@ -34,8 +34,8 @@ class MetricsTab(ListTab[Shown]):
         Column("Sample", right=True),
         Column("Target"),
         Column("Standing"),
-        Column("Trend", flex=True),
-        Column("History", minor=True),
+        Column("Trend"),
+        Column("History", flex=True),
     )
     EMPTY = "Reading the journal…"
     ROWLESS = ("period",)
@@ -62,7 +62,7 @@ class MetricsTab(ListTab[Shown]):
         return [*rows, Row("latency", timing, latency), Row("rules", noise, rules)]
 
     def describe(self, row: Row[Shown]) -> Detail:
-        height = 12 if self.size.height >= 40 else 5
+        height = max(5, min(16, self.detail.size.height - 8))
         if isinstance(row.value, Figure):
             return Detail(f"{row.key}: {row.value.meaning}", _figure(str(row.key), row.value, height))
         if isinstance(row.value, Latency):

@@ -11,7 +11,7 @@ from ...core.metrics.figure import Point
 from .parts import local_time
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_WIDEST_COLUMN = 6
+_WIDEST_COLUMN = 10
 
 
 @dataclass

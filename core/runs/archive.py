@@ -4,11 +4,12 @@ import os
 import sqlite3
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import msgspec
 
-from .. import clock, store
+from .. import clock, locks, store
 from ..errors import StewardError
 from ..journal.writer import record
 from ..repo import Repo
@@ -16,7 +17,7 @@ from . import bodies, keys
 from .keys import Key
 from .model import UNKNOWN, Run
 
-# What a journal record can carry of a run that could not be stored.
+# Of a local run that could not be stored, a journal record carries this many.
 _RELAYED_FINDINGS = 200
 
 
@@ -43,6 +44,9 @@ def series(key: Key, folder: str = "") -> str:
 
 def add(repo: Repo, run: Run) -> tuple[Run, bool]:
     """Store a run unless its key is taken. Returns the one that is stored, and whether it is this one."""
+    if is_read_only(repo):
+        _relay(repo, run, is_local=False)
+        return run, True
     bodies.set_outputs_aside(repo, run)
     with store.transaction(repo):
         if is_new := not has(repo, run.key):
@@ -53,7 +57,9 @@ def add(repo: Repo, run: Run) -> tuple[Run, bool]:
 def add_local(repo: Repo, run: Run) -> Run:
     """Store a local run. If its key was used before with another outcome, it gets a suffix."""
     if is_read_only(repo):
-        _relay(repo, run)
+        _relay(
+            repo, msgspec.structs.replace(run, findings=run.by_severity()[:_RELAYED_FINDINGS]), is_local=True
+        )
         return run
     bodies.set_outputs_aside(repo, run)
     stem, outcome = run.key, _outcome(run)
@@ -74,6 +80,15 @@ def add_local(repo: Repo, run: Run) -> Run:
 
 def is_read_only(repo: Repo) -> bool:
     return repo.state.exists() and not os.access(repo.state, os.W_OK)
+
+
+def locked(repo: Repo, name: str, timeout: float) -> AbstractContextManager[None]:
+    """Keep other processes from a job that talks to the forge."""
+    if is_read_only(repo):
+        raise StewardError(
+            "steward's state is read-only here, as it is inside `agent run`.", "Run this outside."
+        )
+    return locks.locked(repo.ensure_state() / "runs" / "locks" / name, timeout)
 
 
 def touch(repo: Repo, run: Run, as_of: str) -> None:
@@ -200,10 +215,9 @@ def _note_head_of(repo: Repo, run: Run, as_of: str) -> None:
     note_head(repo, _subject(keys.of(run.key)), _head(run), as_of, is_open=is_open)
 
 
-def _relay(repo: Repo, run: Run) -> None:
+def _relay(repo: Repo, run: Run, *, is_local: bool) -> None:
     """Inside an agent's mount the state is read-only, and only the journal can be reached."""
-    shortened = msgspec.structs.replace(run, findings=run.by_severity()[:_RELAYED_FINDINGS])
-    record(repo, "run", **_facts(run), unstored=msgspec.to_builtins(shortened))
+    record(repo, "run", **_facts(run), local=is_local, unstored=msgspec.to_builtins(run))
 
 
 def _facts(run: Run) -> dict[str, Any]:

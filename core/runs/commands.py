@@ -6,7 +6,9 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,7 +92,8 @@ def run(command: str, folder: Path, seconds: float) -> Finished:
     capture = _Capture(process)
     capture.start()
     try:
-        code = process.wait(seconds)
+        with _exiting_on_termination():
+            code = process.wait(seconds)
     except subprocess.TimeoutExpired:
         code = None
     finally:
@@ -115,6 +118,19 @@ def _without_secrets(output: str) -> str:
         if len(value) >= 8 and (_SECRET_NAME.search(name) or _FORGE_CREDENTIAL.fullmatch(name)):
             output = output.replace(value, MASK)
     return mask(output)
+
+
+@contextlib.contextmanager
+def _exiting_on_termination() -> Iterator[None]:
+    """The command has a session of its own, so a signal that ended steward at once would leave it running."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:

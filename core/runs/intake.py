@@ -5,18 +5,20 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from .. import clock, documents, yamlio
+import msgspec
+
+from .. import documents, yamlio
 from ..documents import FieldError
 from ..errors import StewardError
 from ..masking import mask
 from ..repo import Repo
 from ..yamlio import MAX_DEPTH, Location
 from . import archive, keys, weighing
-from .model import UNKNOWN, Evidence, Finding, Header, NextRun, Run
+from .model import TIME_PATTERN, UNKNOWN, Evidence, Finding, Header, NextRun, Run, is_time
 
 _OPTIONAL: dict[str, Any] = {"findings": [], "limitations": [], "next_run": None}
-_TIME = r"^(unknown|\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|\+00:00))$"
 _REFERENCE = re.compile(r"(file|cmd):.*\S", re.S)
+_FIELDS = frozenset(Evidence.__struct_fields__ + Finding.__struct_fields__)
 _LOCAL_KINDS = ("local_checkout", "test_output", "contract_test", "integration_test")
 
 
@@ -34,6 +36,11 @@ def record(repo: Repo, text: str, name: str) -> Recorded:
         raise FieldError(error.location, error.problem, error.hint, name) from error
     notes = _disagreements(run) + _judge_freshness(run)
     notes += [f"{finding.id}: {finding.note}" for finding in weighing.apply(run)]
+    gaps = [each.id for each in run.evidence if each.status != "complete"]
+    if run.passed and gaps:
+        run.limitations.append(
+            f"The producer says pass, but {', '.join(gaps)} of its evidence is not complete."
+        )
     stored, is_new = archive.add(repo, run)
     return Recorded(stored, is_new, notes if is_new else [])
 
@@ -47,7 +54,7 @@ def schema() -> dict[str, Any]:
     shapes["Finding"]["required"].remove("evidence")
     shapes["Header"]["properties"]["run_id"]["pattern"] = keys.PATTERN
     for shape, name in (("Header", "started_at"), ("Header", "as_of"), ("Evidence", "observed_at")):
-        shapes[shape]["properties"][name]["pattern"] = _TIME
+        shapes[shape]["properties"][name]["pattern"] = TIME_PATTERN
     return whole
 
 
@@ -84,7 +91,10 @@ def _read(given: Any) -> Run:
     for finding in data["findings"] if isinstance(data["findings"], list) else ():
         if isinstance(finding, dict) and finding.get("evidence") is None:
             finding["evidence"] = []
-    run = documents.convert(data, Run)
+    try:
+        run = msgspec.convert(data, Run)
+    except msgspec.ValidationError:
+        run = documents.convert(data, Run)  # far slower, but it forgives "60" for 60 and names what is wrong
     run.run.run_id = given["run"]["run_id"]  # a name such as `no-secret:` is no secret
     if not keys.parse(run.key):
         raise FieldError(
@@ -101,7 +111,9 @@ def _masked(value: Any, at: Location) -> Any:
     if len(at) > MAX_DEPTH:
         raise FieldError(at[:3], f"is nested deeper than the limit of {MAX_DEPTH} levels.")
     if isinstance(value, dict):
-        return {mask(key): _masked(item, (*at, key)) for key, item in value.items()}
+        return {
+            key if key in _FIELDS else mask(key): _masked(item, (*at, key)) for key, item in value.items()
+        }
     if isinstance(value, list):
         return [_masked(item, (*at, index)) for index, item in enumerate(value)]
     return mask(value) if isinstance(value, str) else value
@@ -116,18 +128,11 @@ def _check_times(run: Run) -> None:
         (("evidence", index, "observed_at"), each.observed_at) for index, each in enumerate(run.evidence)
     ]
     for at, time in times:
-        if not _is_time(time):
+        if not is_time(time):
             raise FieldError(
                 at, f"{time[:60]!r} is not RFC 3339 UTC.", "Write it as 2027-01-31T09:00:00Z, or unknown."
             )
     run.run.as_of = run.run.as_of if run.run.as_of == UNKNOWN else run.run.as_of.upper()
-
-
-def _is_time(text: str) -> bool:
-    try:
-        return bool(re.fullmatch(_TIME, text)) and (text == UNKNOWN or clock.epoch(text.upper()) >= 0)
-    except ValueError:
-        return False
 
 
 def _check_ids(run: Run) -> None:

@@ -1,9 +1,12 @@
 """A run: what a job looked at, what it found, and what it could not find out."""
 
+import re
 from collections import Counter
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+
+from .. import clock
 
 Trigger = Literal[
     "pull_request_opened", "pull_request_synchronized", "review_submitted", "schedule", "manual"
@@ -27,6 +30,7 @@ Severity = Literal["blocking", "warning", "info", "candidate"]
 Basis = Literal["observed", "derived", "unknown"]
 
 UNKNOWN = "unknown"
+TIME_PATTERN = r"^(unknown|\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|\+00:00))$"
 SEVERITIES: tuple[Severity, ...] = ("blocking", "warning", "info", "candidate")
 
 Name = Annotated[str, Meta(min_length=1)]
@@ -129,3 +133,10 @@ class Run(Struct, omit_defaults=True):
         """The findings in a few words, such as `1 blocking, 2 warning`."""
         counts = Counter(finding.severity for finding in self.findings)
         return ", ".join(f"{counts[each]} {each}" for each in SEVERITIES if counts[each]) or "no findings"
+
+
+def is_time(text: str) -> bool:
+    try:
+        return bool(re.fullmatch(TIME_PATTERN, text)) and (text == UNKNOWN or clock.epoch(text.upper()) >= 0)
+    except ValueError:
+        return False

@@ -3,7 +3,7 @@
 import contextlib
 from contextlib import AbstractContextManager
 
-from .. import clock, files, locks, store
+from .. import clock, files, store
 from ..errors import StewardError
 from ..masking import mask
 from ..releases import inbox
@@ -22,10 +22,8 @@ _NOWHERE = "It has no pull request on a forge, so releasing it saves the comment
 
 def publish(repo: Repo, key: str) -> Run:
     """Post a stored run's comment if the four conditions hold. If not, it waits in the inbox as a blocked run."""
-    key = archive.get(repo, key).key
-    number = _number(repo, key)
     with _lock(repo, key):
-        run = archive.get(repo, key)
+        run, number = archive.get(repo, key), _number(repo, key)
         if run.publication_status in ("published", "rejected"):
             return run
         if number:
@@ -208,6 +206,4 @@ def _number(repo: Repo, key: str) -> int | None:
 
 
 def _lock(repo: Repo, key: str) -> AbstractContextManager[None]:
-    return locks.locked(
-        repo.ensure_state() / "runs" / "locks" / f"publish-{keys.digest(key)[:2]}", timeout=300
-    )
+    return archive.locked(repo, f"publish-{keys.digest(key)[:2]}", timeout=300)

@@ -6,7 +6,7 @@ import time
 import msgspec
 from msgspec import Struct
 
-from .. import clock, config, locks, store
+from .. import clock, config, store
 from ..masking import mask
 from ..repo import Repo
 from . import archive, bodies, keys
@@ -70,7 +70,7 @@ def survey(repo: Repo, trigger: Trigger = "manual") -> tuple[Run, bool]:
     """Save a snapshot and compare it with the last. An unchanged queue gives the last run again, and False."""
     key = Key(PRODUCER, keys.part(discovery.remote_of(repo).path), "queue", UNKNOWN, "full")
     settings = config.load(repo).runs
-    with locks.locked(repo.ensure_state() / "runs" / "locks" / "queue", timeout=300):
+    with archive.locked(repo, "queue", timeout=300):
         ledger = Ledger("open pull requests")
         last, before = _last_snapshot(repo, key)
         try:

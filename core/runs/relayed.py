@@ -10,7 +10,7 @@ from .. import memos, store
 from ..journal import reader, segments
 from ..repo import Repo
 from . import archive, keys
-from .model import Run
+from .model import Run, is_time
 
 _KEY = b'"unstored":'
 
@@ -30,8 +30,8 @@ def adopt(repo: Repo) -> None:
     ]
     with store.transaction(repo):
         if _looked_up_to(repo) == start:
-            for run in found:
-                archive.add_local(repo, run)
+            for run, is_local in found:
+                (archive.add_local if is_local else archive.add)(repo, run)
             memos.put(repo, "runs", "adopted", end)
 
 
@@ -39,7 +39,7 @@ def _looked_up_to(repo: Repo) -> reader.Position:
     return reader.Position(*memos.get(repo, "runs", "adopted", reader.BEGINNING))
 
 
-def _runs_in(segment: Path, start: reader.Position, end: reader.Position) -> Iterator[Run]:
+def _runs_in(segment: Path, start: reader.Position, end: reader.Position) -> Iterator[tuple[Run, bool]]:
     at = start.offset if segment.name == start.segment else 0
     stop = end.offset if segment.name == end.segment else segment.stat().st_size
     if at >= stop:
@@ -52,5 +52,6 @@ def _runs_in(segment: Path, start: reader.Position, end: reader.Position) -> Ite
                 run = msgspec.convert(record.get("unstored"), Run)
             except msgspec.ValidationError:
                 continue
-            if keys.parse(run.key):
-                yield run
+            if keys.parse(run.key) and is_time(run.run.as_of):
+                run.publication = None  # only the steward and the forge can say what was published
+                yield run, bool(record.get("local"))

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from .. import clock, config, locks
+from .. import clock, config
 from ..errors import StewardError
 from ..impact import gate as manifest_gate
 from ..knowledge import gate as knowledge_gate
@@ -37,6 +37,7 @@ class Options(Struct, frozen=True):
     publish: bool = False
     run_tests: bool = False
     recheck: bool = False
+    wait: float = 0  # seconds to give CI that is still running
 
 
 _DEFAULTS = Options()
@@ -67,9 +68,10 @@ def pull_request(repo: Repo, number: int, options: Options) -> Run:
     """Review a pull request. While its head, reviews and CI result stay the same, the stored run is the answer."""
     project = keys.part(discovery.remote_of(repo).path)
     waiting = 2 * config.load(repo).test_timeout_seconds
-    with locks.locked(repo.ensure_state() / "runs" / "locks" / f"review-{number}", waiting):
+    with archive.locked(repo, f"review-{number}", waiting):
         try:
             with discovery.connect(repo) as forge:
+                snapshot.wait_for_ci(forge, number, options.wait)
                 run = _review(repo, forge, number, options)
             publishing.supersede(repo, run)
         except ForgeError as error:

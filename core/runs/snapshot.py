@@ -1,6 +1,7 @@
 """One consistent look at a pull request, and what its reviews and CI say."""
 
 import re
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from .tree import Approval
 T = TypeVar("T")
 
 ATTEMPTS = 3
+POLL_SECONDS = 20
 # A review's own CI job reports on the review, so it is no evidence for it.
 _OWN_JOB = re.compile(r"steward\W{1,3}review", re.I)
 
@@ -62,6 +64,12 @@ def take(forge: Forge, number: int) -> Snapshot:
     raise ForgeError(
         f"The head of pull request {number} keeps moving.", "Try again when the pushes are over."
     )
+
+
+def wait_for_ci(forge: Forge, number: int, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while (left := deadline - time.monotonic()) > 0 and take(forge, number).ci == "pending":
+        time.sleep(min(POLL_SECONDS, left))
 
 
 def _or_error(read: Callable[[Pull], T], pull: Pull) -> T | ForgeError:

@@ -7,8 +7,9 @@ def apply(run: Run) -> list[Finding]:
     """Lower the findings that claim too much, and return those. What is unknown becomes a limitation."""
     void = {evidence.id for evidence in run.evidence if evidence.status in ("not_run", "stale")}
     lowered: list[Finding] = []
+    stated = set(run.limitations)
     for finding in run.findings:
-        if finding.basis == "unknown" and finding.message not in run.limitations:
+        if finding.basis == "unknown" and finding.message not in stated:
             run.limitations.append(f"{finding.id} is unknown: {finding.message}")
         if ceiling := _ceiling(finding, void):
             severity, why = ceiling

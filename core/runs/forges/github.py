@@ -62,6 +62,7 @@ class _CheckRun(Struct):
     name: str
     head_sha: str = ""
     conclusion: str | None = None
+    started_at: datetime | None = None
     completed_at: datetime | None = None
     details_url: str | None = None
 
@@ -110,12 +111,13 @@ class GitHub(Forge):
             Build(each.context, state_of(each.state), pull.head, time_of(each.updated_at))
             for each in self.api.each(f"{commit}/status", _Status, "statuses")
         ]
+        checks = list(self.api.each(f"{commit}/check-runs", _CheckRun, "check_runs"))
         return statuses + [
             Build(
                 each.name, state_of(each.conclusion), each.head_sha or pull.head, time_of(each.completed_at)
             )
-            for each in self.api.each(f"{commit}/check-runs", _CheckRun, "check_runs")
-            if not _is_this_job(each)
+            for each in checks
+            if not _is_this_job(each) and not any(_replaces(other, each) for other in checks)
         ]
 
     def comments(self, number: int) -> list[Comment]:
@@ -134,6 +136,13 @@ class GitHub(Forge):
 def state_of(word: str | None) -> BuildState:
     """A job that is running, was cancelled or reports something new has no result yet."""
     return _STATES.get(word, "pending")
+
+
+def _replaces(later: _CheckRun, earlier: _CheckRun) -> bool:
+    """Each event runs a workflow's jobs anew. Namesakes that ran side by side are different jobs, and both count."""
+    if later is earlier or later.name != earlier.name or later.conclusion == "skipped":
+        return False
+    return bool(later.started_at and earlier.completed_at and later.started_at > earlier.completed_at)
 
 
 def _is_this_job(check: _CheckRun) -> bool:

@@ -1,7 +1,11 @@
 import json
+import os
+import shutil
 import subprocess
 
-from support.project import Project
+import pytest
+
+from support.project import Project, wait_for
 from support.runs import evidence, finding, outside_run
 
 
@@ -57,3 +61,32 @@ def test_a_local_review_is_blocked_edited_and_released(project):
 
 def test_a_pull_request_needs_a_forge(project):
     assert "no remote on a forge" in project.steward("runs", "review", 1, code=1).stderr
+
+
+def test_terminating_a_review_ends_its_test(project):
+    project.commit(
+        {".steward/config.yaml": "tests: {unit: 'echo $$ > pid.new; mv pid.new pid; exec sleep 60'}\n"}
+    )
+    review = subprocess.Popen([Project.BIN / "steward", "runs", "review"], cwd=project.root)
+    wait_for((project.root / "pid").exists)
+    review.terminate()
+    assert review.wait() == 143
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(project.read("pid")), 0)
+
+
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not on PATH")
+def test_runs_made_inside_an_agents_mount_are_kept(project):
+    project.commit(
+        {".steward/config.yaml": "tests: {unit: 'echo fine'}\n", "run.json": json.dumps(outside_run())}
+    )
+    project.steward("init", "--host", "claude")
+    project.steward("agent", "new", "order", "--writable", "src/")
+    inside = "steward runs review && steward runs record run.json && steward metrics && steward runs list"
+    project.steward("agent", "run", "order", "--", "sh", "-c", inside)
+    recorded, reviewed = project.json("runs", "list")
+    assert recorded == outside_run() and reviewed["scope"]["agent"] == "order"
+    assert (
+        project.steward("runs", "show", "steward-review", "--evidence", reviewed["evidence"][-1]["id"]).stdout
+        == "fine\n"
+    )

@@ -5,7 +5,7 @@ import pytest
 
 from steward.core.errors import StewardError
 from steward.core.releases import inbox
-from steward.core.runs import approvals, archive, bodies, review, tree
+from steward.core.runs import approvals, archive, bodies, review, snapshot, tree
 from steward.core.runs.ledger import Ledger
 from support.forge import TOKEN
 from support.runs import API, COMPATIBLE_API
@@ -207,3 +207,49 @@ def test_approvals_count_for_exactly_the_head_that_was_approved(project, forge):
     forge.push(1)
     project.git("checkout", "-q", "work-1")
     assert verdicts() == []
+
+
+def test_it_can_wait_for_running_ci(project, github, monkeypatch):
+    def finish(request):
+        if sum(each.route.endswith("check-runs") for each in github.requests) == 3:
+            github.list(1, ci="success")
+
+    monkeypatch.setattr(snapshot, "POLL_SECONDS", 0)
+    github.push(1, ci="pending")
+    github.intercept = finish
+    assert reviewed(project, wait=60).passed
+
+
+@pytest.mark.parametrize(
+    ("other", "decision"),
+    [
+        ({"name": "build", "conclusion": "failure", "completed_at": "2027-01-04T08:00:00Z"}, "pass"),
+        (
+            {"name": "build", "conclusion": "failure", "completed_at": "2027-01-04T09:05:00Z"},
+            "action_required",
+        ),
+        ({"name": "steward-review", "conclusion": "failure"}, "pass"),
+        ({"name": "advice", "details_url": "/actions/runs/77/job/1"}, "pass"),
+        ({"name": "advice", "details_url": "/actions/runs/78/job/1"}, "incomplete"),
+    ],
+)
+def test_a_job_that_was_run_again_and_the_reviews_own_do_not_count(
+    project, github, monkeypatch, other, decision
+):
+    monkeypatch.setenv("GITHUB_RUN_ID", "77")
+    monkeypatch.setenv("GITHUB_JOB", "advice")
+    checks = [{"name": "build", "conclusion": "success", "started_at": "2027-01-04T09:00:00Z"}, other]
+    github.push(1)
+    github.intercept = lambda request: (
+        request.route.endswith("check-runs") and (200, {"check_runs": checks}, {})
+    )
+    assert reviewed(project).decision == decision
+
+
+def test_inside_a_gitlab_pipeline_the_other_jobs_count(project, gitlab, monkeypatch):
+    monkeypatch.setenv("CI_PIPELINE_ID", "7")
+    monkeypatch.setenv("CI_JOB_ID", "2")
+    jobs = [{"id": 1, "name": "unit", "status": "success"}, {"id": 2, "name": "advice", "status": "running"}]
+    gitlab.push(1, ci="pending")
+    gitlab.intercept = lambda request: request.route.endswith("/pipelines/7/jobs") and (200, jobs, {})
+    assert reviewed(project).passed
