@@ -23,12 +23,17 @@ def list_rules(as_json: bool) -> None:
     """Show every rule with its mode."""
     config = configs.load(output.current_repo())
     rows = []
-    for name, parts in itertools.groupby(registry.every_rule(), key=lambda rule: rule.name):
+    for _, parts in itertools.groupby(registry.every_rule(), key=lambda rule: rule.name):
         # A rule may come in parts. The one that judges calls says best what it is for.
         main = min(parts, key=lambda rule: type(rule).judge is Rule.judge)
-        if name:
+        if main.name:
             rows.append(
-                {"name": name, "kind": "built-in", "mode": config.mode(name), "summary": main.summary}
+                {
+                    "name": main.name,
+                    "kind": "built-in",
+                    "mode": config.mode(main.name),
+                    "summary": main.summary,
+                }
             )
     for rule in config.team_rules:
         # The weaker of the rule's own mode and that of `team` applies.

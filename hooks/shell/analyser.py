@@ -6,6 +6,7 @@ from ...core import paths
 from ..effects import Effects
 from .interpreter import Interpreter
 from .shell import State
+from .spelling import content_spans
 from .syntax.parser import parse
 from .values import Budget, OutOfBudget
 
@@ -14,6 +15,8 @@ def analyse(command: str, cwd: str) -> Effects:
     """What the command would read, write and run if it were started in `cwd`. None of it is run."""
     tree, problem = parse(command)
     effects = Effects(error=problem, read_only=True)
+    if "<<" in command:
+        effects.content_spans = content_spans(tree)
     start = State(paths.resolve(".", cwd), {"PWD": cwd})
     budget = Budget()
     plans: list[tuple[int, ...]] = [()]
@@ -34,14 +37,7 @@ def analyse(command: str, cwd: str) -> Effects:
         effects.read_only = False
     if (effects.error or effects.unresolved or (guessed and effects.writes)) and not effects.opaque:
         effects.opaque.append("the shell")
-    for items in (
-        effects.reads,
-        effects.writes,
-        effects.runs,
-        effects.unresolved,
-        effects.opaque,
-        effects.content_spans,
-    ):
+    for items in (effects.reads, effects.writes, effects.runs, effects.unresolved, effects.opaque):
         if len(items) > 1:
             _drop_repeats(items)
     return effects

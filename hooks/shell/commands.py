@@ -1,5 +1,6 @@
 """One simple command: its assignments, its redirects, and the function, builtin or program that it names."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -14,18 +15,15 @@ from .syntax.parser import DECLARATIONS
 from .values import MAYBE, OK, UNKNOWN, Input, OutOfBudget, Status, Text, concatenate, later
 
 MAX_CALL_DEPTH = 24
-# A heredoc given to one of these is the content of a file, not code or a message.
-_TAKE_CONTENT = ("cat", "tee", "patch", "apply_patch", "applypatch", "dd", "sponge", "install", "cp")
 
 
 class CommandRunner(Shell):
     depth = 0  # of calls, evals and wrappers
     capturing = 0  # substitutions in progress
-    evaluating = 0  # scripts in progress whose text is not the command's own
     last_captured: Status = OK
 
-    def execute(self, node: Node) -> Status:
-        raise NotImplementedError
+    @abstractmethod
+    def execute(self, node: Node) -> Status: ...
 
     def describe(self) -> str:
         node = self.source
@@ -48,12 +46,6 @@ class CommandRunner(Shell):
         self.source, self.last_word = node, words[-1] if words else ""
         if not node.redirects:
             return self._assign_and_run(node, words)
-        if (
-            words
-            and (words[0] in _TAKE_CONTENT or "apply" in words[1:2])
-            and not self.capturing + self.evaluating
-        ):
-            self.effects.content_spans += [one.span for one in node.redirects if one.span]
         if words == ["exec"]:
             self._open(node.redirects, "exec")
             return OK
@@ -226,6 +218,6 @@ class CommandRunner(Shell):
             self._restore(self.shadowed.pop())
             self.state, self.loops = replace(self.state, arguments=arguments), loops
 
+    @abstractmethod
     def until(self, kind: str, body: Node) -> Status:
         """Follows the body, which a jump of this kind leaves."""
-        raise NotImplementedError

@@ -86,11 +86,7 @@ class Interpreter(CommandRunner):
             self.opaque(self.describe())
         elif problem:
             self.effects.error = f"in the script given to `{self.describe()[:40]}`, {problem}"
-        self.evaluating += 1
-        try:
-            return self.execute(tree)
-        finally:
-            self.evaluating -= 1
+        return self.execute(tree)
 
     def until(self, kind: str, body: Node) -> Status:
         return self._catching(kind, lambda: self.execute(body))

@@ -2,6 +2,7 @@
 
 import os
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -52,7 +53,7 @@ class Jump(Exception):
         self.levels = levels
 
 
-class Shell:
+class Shell(ABC):
     def __init__(self, state: State, effects: Effects, budget: Budget) -> None:
         self.state = state
         self.effects = effects
@@ -72,32 +73,32 @@ class Shell:
         self.loops = 0  # how many loops are in progress
         self.source: Simple | None = None  # the running command, for messages
 
+    @abstractmethod
     def capture(self, body: Node) -> Text:
         """Follows the commands in a subshell, and returns what they print."""
-        raise NotImplementedError
 
+    @abstractmethod
     def run(self, words: list[str], functions: bool = False) -> Status:
         """Follows one command whose words are already expanded."""
-        raise NotImplementedError
 
+    @abstractmethod
     def evaluate(self, script: str) -> Status:
         """Follows the script in this shell, as `eval` does."""
-        raise NotImplementedError
 
+    @abstractmethod
     def isolated(self, work: Callable[[], Status]) -> Status:
         """Does the work in a subshell."""
-        raise NotImplementedError
 
-    def note_run(self, program: str, args: list[str]) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def note_run(self, program: str, args: list[str]) -> None: ...
 
+    @abstractmethod
     def only_reads(self, words: list[str]) -> bool:
         """Whether the program can only read, whatever operands follow these words."""
-        raise NotImplementedError
 
+    @abstractmethod
     def describe(self) -> str:
         """The running command, as a person would recognise it."""
-        raise NotImplementedError
 
     def get(self, name: str) -> Value:
         variables = self.state.variables

@@ -1,4 +1,4 @@
-"""The commands in a command line, each as one line of text for a person's pattern to match."""
+"""A command as it is written, whether or not each part of it would run."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,11 +6,13 @@ from typing import Any
 from msgspec import Struct, structs
 
 from ..effects import Effects
-from .syntax.nodes import Expandable, Pipeline, Simple
+from .syntax.nodes import Expandable, Node, Pipeline, Simple, Substitution
 from .syntax.parser import parse
 
 # What these are given is prose or a pattern, however much it looks like a command.
 _TAKE_TEXT = ("echo", "printf", "grep", "egrep", "rg", "ag")
+# A heredoc given to one of these is the content of a file, not code or a message.
+_TAKE_CONTENT = ("cat", "tee", "patch", "apply", "apply_patch", "applypatch", "dd", "sponge", "install", "cp")
 _MESSAGE_OPTIONS = ("-m", "-am", "--message", "-b", "--body", "-t", "--title", "--grep")
 
 
@@ -18,6 +20,15 @@ def commands_in(command: str, effects: Effects) -> list[str]:
     """Each command and pipeline as it is written, and each program as it is finally started."""
     started = [_line([run.program, *(word or "…" for word in run.args)]) for run in effects.runs]
     return list(dict.fromkeys([*started, *_written(parse(command)[0])]))
+
+
+def content_spans(tree: Node) -> list[tuple[int, int]]:
+    """Where the heredocs that hold a file's content lie in the command."""
+    commands = (
+        node for node in _walk(tree, substitutions=False) if isinstance(node, Simple) and node.redirects
+    )
+    takers = (node for node in commands if any(word in _TAKE_CONTENT for word in node.words[:2]))
+    return sorted(redirect.span for node in takers for redirect in node.redirects if redirect.span)
 
 
 def _line(words: list[str]) -> str:
@@ -38,13 +49,20 @@ def _simple(node: Simple) -> str:
     )
 
 
-def _written(tree: Any) -> Iterator[str]:
-    pending = [tree]
-    while pending:
-        node = pending.pop()
+def _written(tree: Node) -> Iterator[str]:
+    for node in _walk(tree, substitutions=True):
         if isinstance(node, Simple):
             yield _simple(node)
         elif isinstance(node, Pipeline):
             yield " | ".join(_simple(stage) if isinstance(stage, Simple) else "…" for stage in node.stages)
-        if isinstance(node, Struct | list | tuple):
-            pending += structs.astuple(node) if isinstance(node, Struct) else node
+
+
+def _walk(tree: Node, substitutions: bool) -> Iterator[Struct]:
+    pending: list[Any] = [tree]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, list | tuple):
+            pending += node
+        elif isinstance(node, Struct) and (substitutions or not isinstance(node, Substitution)):
+            yield node
+            pending += structs.astuple(node)

@@ -4,6 +4,7 @@ import ast
 import operator
 import os
 import re
+from abc import ABC, abstractmethod
 from collections import ChainMap
 from collections.abc import Callable
 from typing import Any
@@ -48,7 +49,7 @@ class _Jump(Exception):
         self.value = value
 
 
-class Evaluator(ast.NodeVisitor):
+class Evaluator(ast.NodeVisitor, ABC):
     """A language supplies `library`, `attribute` and `invoke`."""
 
     def __init__(self, use: Use, arguments: list[str]) -> None:
@@ -60,14 +61,14 @@ class Evaluator(ast.NodeVisitor):
         self.printed: list[Text] = []
         self.results: list[Any] = []  # what the running function has yielded, or may have returned
 
-    def library(self, dotted: str) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def library(self, dotted: str) -> Any: ...
 
-    def attribute(self, owner: Any, name: str) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def attribute(self, owner: Any, name: str) -> Any: ...
 
-    def invoke(self, callee: Name | Method, args: list[Any], keywords: dict[str, Any]) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def invoke(self, callee: Name | Method, args: list[Any], keywords: dict[str, Any]) -> Any: ...
 
     def follow(self, body: list[ast.stmt]) -> Text:
         """Returns what the program prints."""

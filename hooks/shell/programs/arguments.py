@@ -28,6 +28,8 @@ class Syntax(Struct, frozen=True):
             elif arg == "--":
                 options["--"] = [str(len(operands))]
                 operands += rest
+            elif arg.startswith("--="):
+                continue
             elif arg[1] == "-" or not self.clusters:
                 name, equals, value = arg.partition("=")
                 if name in self.pairs:

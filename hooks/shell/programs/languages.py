@@ -26,8 +26,6 @@ def _code(use: Use, *inline_options: str) -> tuple[str, list[str]]:
 
 def _shell(use: Use) -> Status:
     shell, operands = use.shell, use.operands
-    while operands[:1] == ["+e"] or operands[:1] == ["+x"]:
-        operands = operands[1:]
     if use.has("-c"):
         script, arguments = "".join(operands[:1]), operands[1:] or [use.name]
     else:

@@ -48,7 +48,7 @@ def start(shell: Shell, spelled: str, name: str, args: list[str]) -> Status:
 
 def apply(shell: Shell, row: Program, name: str, args: list[str]) -> Status:
     options, operands = row.syntax.parse(args)
-    if "--help" in options or "--version" in options:
+    if not operands and ("--help" in options or "--version" in options):
         shell.stdout.append(UNKNOWN)
         return LIKELY
     if operands and (subcommand := row.subcommands.get(operands[0])):

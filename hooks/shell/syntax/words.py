@@ -1,6 +1,7 @@
 """The half of the parser that reads words: quotes, parameters, substitutions and arithmetic."""
 
 import re
+from abc import ABC, abstractmethod
 from typing import NoReturn, Self
 
 from .escapes import unescape
@@ -42,7 +43,7 @@ class TooComplex(ParseError):
     """The text is past a limit on size or nesting, whether or not it is valid."""
 
 
-class WordReader:
+class WordReader(ABC):
     __slots__ = ("depth", "fuel", "not_arithmetic", "pos", "text")
 
     def __init__(self, text: str) -> None:
@@ -52,12 +53,12 @@ class WordReader:
         self.fuel: float = MAX_TOKENS
         self.not_arithmetic: set[int] = set()
 
+    @abstractmethod
     def parenthesised(self) -> Node:
         """The commands up to and including the next unmatched `)`."""
-        raise NotImplementedError
 
-    def script(self) -> Node:
-        raise NotImplementedError
+    @abstractmethod
+    def script(self) -> Node: ...
 
     def fail(self, problem: str) -> NoReturn:
         raise ParseError(f"line {self.text.count(chr(10), 0, self.pos) + 1}: {problem}")

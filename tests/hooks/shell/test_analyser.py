@@ -50,6 +50,7 @@ def test_faults_reported_in_other_guards(project, command, denied):
         ("echo src/a | xargs -J % cp % docs/c", {"docs/c"}),
         ("find -E src -regex '.*/(a|c)' -delete", {"src/a"}),
         ("mkdir -p src; rm -f src/none", set()),
+        ("git checkout --=x -a-b main", set()),
         ("mkdir -p src/x/y", {"src/x/y"}),
         ("echo > src/$NAME; echo > docs/log-$$.txt", {"src/*", "docs/log-0*.txt"}),
         ("make && cd src; touch n", {"n", "src/n"}),
@@ -123,6 +124,10 @@ def test_content_is_reported_and_marked_for_the_journal_to_leave_out(project):
     effects = effects_of(project, command)
     assert [write.content for write in effects.writes] == ["text\n", "a b\n"]
     assert [command[start:end] for start, end in effects.content_spans] == ["text\n"]
+
+
+def test_content_is_marked_even_where_it_would_not_be_written(project):
+    assert effects_of(project, "cd none && cat > a <<E\ntext\nE").content_spans == [(23, 28)]
 
 
 def test_asking_git_starts_nothing_that_the_repository_configures(project, tmp_path):
