@@ -13,7 +13,7 @@ from . import actions
 from .actions import Action, Arguments, on_path, on_text
 from .evaluator import Evaluator
 from .javascript_tree import translate
-from .objects import Closure, Method, Name, OpenFile, is_known, items_of, text_of, truth
+from .objects import MAX_ITEMS, Closure, Method, Name, OpenFile, is_known, items_of, text_of, truth
 
 MAX_CODE = 50_000
 # A call that is not in the tables below changes no file if it is one of these.
@@ -113,6 +113,11 @@ def _mapped(call: Arguments) -> list[Any]:
     return [call.evaluator.call(call.get(1), [item, at]) for at, item in enumerate(items_of(call.get(0)))]
 
 
+def _flattened(items: list[Any]) -> list[Any]:
+    groups = [item if isinstance(item, list) else [item] for item in items]
+    return [one for group in groups for one in group] if sum(map(len, groups)) <= MAX_ITEMS else [UNKNOWN]
+
+
 def _filtered(call: Arguments) -> list[Any]:
     verdicts = zip(items_of(call.get(0)), _mapped(call), strict=False)
     return [item for item, verdict in verdicts if truth(verdict) is not False]
@@ -197,6 +202,9 @@ _METHODS: dict[str, Action] = spread(
     {
         "forEach map": _mapped,
         "filter": _filtered,
+        "flatMap": lambda call: _flattened(_mapped(call)),
+        "flat": lambda call: _flattened(items_of(call.get(0))),
+        "concat": lambda call: _flattened(call.values) if isinstance(call.get(0), list) else UNKNOWN,
         "then": lambda call: call.evaluator.call(call.get(1), call.values[:1]),
         "push unshift add": lambda call: actions.append(call, call.values[1:]),
         "join": lambda call: actions.joined(call.get(1, default=","), call.get(0)),

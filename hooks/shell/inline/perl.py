@@ -9,7 +9,7 @@ from ..programs.copying import copy_path, destination_in, move_path
 from ..programs.model import Use, spread
 from ..values import UNKNOWN
 
-_STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`[^`]*+`|qw?\([^)]*+\)"""
+_STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`[^`]*+`|\bq[qw]?(?:\([^)]*+\)|\{[^}]*+\}|/[^/]*+/)"""
 # Substitutions and patterns are single tokens, so that a word inside one is not taken for a call.
 _PATTERN = (
     r"\b(?:s|tr|y)(?P<d>[/|#!,:@])(?:(?:\\.|(?!(?P=d)).)*+(?P=d)){2}|\bs\{[^}]*+\}\{[^}]*+\}"
@@ -135,8 +135,8 @@ def _arguments(use: Use, tokens: list[str], start: int, variables: dict[str, lis
             continue
         quoted = len(token) > 1 and token[0] in "\"'<"
         values = [_text(token, variables)] if quoted else variables.get(token, [UNKNOWN])
-        if token.startswith(("qw(", "q(")):
-            values = token.partition("(")[2][:-1].split()
+        if quoting := re.fullmatch(r"q([qw]?)[({/](.*).", token, re.S):
+            values = quoting[2].split() if quoting[1] == "w" else [_text(f'"{quoting[2]}"', variables)]
         elif quoted and (globbing or token[0] == "<"):
             values = expand_glob(use.shell.disk, use.shell.state.cwd, values[0])
         if joins and args and values:
