@@ -5,13 +5,15 @@ import os
 from typing import NamedTuple
 
 from ...core import paths
-from ...core.knowledge import entry, levels
+from ...core.knowledge import entry, levels, routing_map
 from ...core.knowledge.entry import KNOWLEDGE_FOLDER, WIKI_FOLDER
 from ...core.knowledge.hub import layout
 from ...core.repo import CONTEXT_FILE, Repo
 from ..scene import Scene
 
 _OWN, _WIKI = f"/{KNOWLEDGE_FOLDER}", f"/{WIKI_FOLDER}"
+_TELLING_ENDS = (*entry.SUFFIXES, routing_map.FILE_NAME, ".sqlite", ".sqlite-wal")
+GIT_PRINTERS = frozenset(("show", "cat-file", "blame", "annotate", "diff", "log", "grep"))
 
 
 class Place(NamedTuple):
@@ -25,6 +27,18 @@ class Place(NamedTuple):
     def read(self) -> entry.Entry | None:
         is_there = entry.is_page(self.name) and os.path.isfile(self.path)
         return entry.read(self.folder, self.name) if is_there else None
+
+
+def may_matter(scene: Scene) -> bool:
+    """False for an ordinary call. Every call asks, so this makes no call of its own that it can do without."""
+    effects = scene.effects
+    for each in (*effects.reads, *effects.writes):
+        if each.tree or each.path.lower().endswith(_TELLING_ENDS):
+            return True
+    for run in effects.runs:
+        if run.program == "steward" or (run.program == "git" and not GIT_PRINTERS.isdisjoint(run.args)):
+            return True
+    return scene.call.tool.endswith("_knowledge")
 
 
 def of(scene: Scene, path: str) -> Place | None:

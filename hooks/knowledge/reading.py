@@ -9,7 +9,6 @@ from ..effects import Read, Run
 from ..scene import Scene
 from . import places, searches
 
-_PRINTING = ("show", "cat-file", "blame", "annotate", "diff", "log", "grep")
 # These do not go into .git, where the clone of the hub is, unless they are told to.
 _SKIPS_GIT = ("rg", "git grep")
 
@@ -75,7 +74,7 @@ def _hidden(scene: Scene, folder: str) -> list[str]:
 def _of_git(scene: Scene, run: Run) -> Iterator[Read]:
     """The files that are named. History as a whole is not filtered."""
     verb, *words = searches.git_words(run)
-    if verb not in _PRINTING or (verb == "log" and not {"-p", "-u", "--patch"} & {*words}):
+    if verb not in places.GIT_PRINTERS or (verb == "log" and not {"-p", "-u", "--patch"} & {*words}):
         return
     cwd = run.cwd or scene.root
     if "-C" in run.args[: -len(words) or None]:

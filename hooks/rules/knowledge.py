@@ -19,6 +19,8 @@ class DirectReads(Rule):
     summary = "Denies reads of entries above the agent's clearance, and journals the others."
 
     def judge(self, scene: Scene) -> Sequence[Objection]:
+        if not places.may_matter(scene):
+            return ()
         # Each is listed, since a release lifts what its request showed.
         return [
             Objection("knowledge", why, (scene.shown(read.path),), reading=True)
@@ -27,6 +29,8 @@ class DirectReads(Rule):
         ]
 
     def admit(self, scene: Scene) -> Sequence[Objection]:
+        if not places.may_matter(scene):
+            return ()
         if chunks := [chunk for read in scene.effects.reads for chunk in _chunks(scene, read)]:
             from ...core.knowledge import retrieval
 

@@ -21,11 +21,9 @@ class EntryLock(Rule):
     events = ("PostToolUse",)
 
     def judge(self, scene: Scene) -> Sequence[Objection]:
-        found = [
-            Objection("knowledge", why, (scene.shown(place.path),))
-            for place in _written(scene)
-            if (why := _refusal(scene, place))
-        ]
+        if not places.may_matter(scene):
+            return ()
+        found = [objection for place in _written(scene) if (objection := _objection(scene, place))]
         # The command makes its own check of the revision, but knows nothing of who runs it.
         for place in _named(scene, "update"):
             path, scope = scene.shown(place.path), scene.scope
@@ -35,6 +33,8 @@ class EntryLock(Rule):
         return found
 
     def admit(self, scene: Scene) -> Sequence[Objection]:
+        if not places.may_matter(scene):
+            return ()
         # Noted before the read: if the entry changes in between, the agent is only asked to read it again.
         for place in (*_read(scene), *_named(scene, "get")):
             _note(scene, place)
@@ -43,7 +43,7 @@ class EntryLock(Rule):
         return ()
 
     def notice(self, scene: Scene) -> Sequence[Objection]:
-        if not scene.call.failed:
+        if not scene.call.failed and places.may_matter(scene):
             for place in _written(scene):
                 _note(scene, place)
             # Not every host says that a command failed, and a refused update has shown the agent nothing.
@@ -53,19 +53,21 @@ class EntryLock(Rule):
         return ()
 
 
-def _refusal(scene: Scene, place: Place) -> str | None:
+def _objection(scene: Scene, place: Place) -> Objection | None:
     from ...core.knowledge import revisions
 
     page, path = place.read(), scene.inside(place.path)
     if page is None or path is None:
         return None
     if page.level > places.clearance(scene):
-        return f"{path} is above your clearance, so you may not change it."
+        why = f"{path} is above your clearance, so you may not change it."
+        return Objection("knowledge", why, (path,), mark="clearance")
     current = revisions.of(scene.repo.root / path, page.data)
-    if memos.get(scene.repo, _SEEN, _key(scene, place)) not in (None, page.digest):
-        return f"Revision conflict: {revisions.changed_here(scene.repo, path, current)}"
-    conflict = revisions.changed_on_base(scene.repo, path, current)
-    return conflict and f"Revision conflict: {conflict}"
+    if memos.get(scene.repo, _SEEN, _key(scene, place)) in (None, page.digest):
+        conflict = revisions.changed_on_base(scene.repo, path, current)
+    else:
+        conflict = revisions.changed_here(scene.repo, path, current)
+    return Objection("knowledge", f"Revision conflict: {conflict}", (path,)) if conflict else None
 
 
 def _note(scene: Scene, place: Place, topic: str = _SEEN) -> None:
