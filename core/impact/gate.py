@@ -106,6 +106,8 @@ class _Gate:
             if self.tree.branch
             else "HEAD is detached: name its branch with --branch."
         )
+        if self.tree.branch and (others := naming.brought(self.comparison)):
+            hint += f" If this is {others[0]} under another name, give --branch {others[0]}."
         self._find(
             f"There is no manifest, and the branch changes {_some(sorted(proposal.assets.kinds))}.", hint
         )

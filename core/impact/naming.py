@@ -23,15 +23,17 @@ def of_detached(comparison: Comparison) -> str | None:
         comparison.root, "for-each-ref", f"--points-at={comparison.head}", "--format=%(refname)"
     ).split("\n")
     here = [name for name in map(short, refs) if name]
-    brought = [
-        branch
-        for path in comparison.changed
-        if (branch := layout.branch_of(path))
-        and not layout.is_archived(path)
-        and comparison.new(path) is not None
-    ]
-    choices = [name for name in here if name in brought] or brought or here
+    theirs = brought(comparison)
+    choices = [name for name in here if name in theirs] or theirs or here
     return choices[0] if len(set(choices)) == 1 else None
+
+
+def brought(comparison: Comparison) -> list[str]:
+    """The branches whose manifests this one adds or changes."""
+    paths = (path for path in comparison.changed if not layout.is_archived(path))
+    return [
+        branch for path in paths if (branch := layout.branch_of(path)) and comparison.new(path) is not None
+    ]
 
 
 def short(ref: str) -> str | None:

@@ -25,8 +25,9 @@ _MIGRATION_PATH = re.compile(r"(?:^|/)(?:migrat(?:e|ions?)|alembic|flyway|liquib
 _NUMBERED = re.compile(r"(?:^|/)(?:[vm]?\d+[\d._]*[_-]|\d+\.|version\d)[^/]*\Z", re.I)
 _FILE_REF = re.compile(rb"""\$ref["']?\s*:\s*+(?:[>|]-?\s++)?["']?+([^#"'\s][^#"'\r\n,}]*)""")
 _VERSION_KEY = rb"""["']?\s*:\s*["']?[23]\b"""
+_JSON_SECTION = re.compile(rb"""(?:paths|webhooks|channels|components)["']?\s*:\s*\{""")
 _GRAPHQL_TYPE = re.compile(
-    rb"(?:^|[}\"])\s*(?:extend\s+)?(?:(?:type|interface|input|enum|union|scalar)\s+\w+|schema\s*[{@]|directive\s*@)",
+    rb"(?:^|[}\"])[ \t]*(?:extend\s+)?(?:(?:type|interface|input|enum|union|scalar)\s+\w+|schema\s*[{@]|directive\s*@)",
     re.M,
 )
 _DDL = re.compile(
@@ -79,19 +80,14 @@ def kind_of(path: str, read: Callable[[], bytes], settings: ManifestSettings) ->
 
 def declares(data: bytes, *keys: bytes) -> bool:
     """Whether a YAML or JSON document starts a description with one of these keys, even if it does not parse."""
-    for key in keys:
-        for found in re.finditer(key + _VERSION_KEY, data):
-            before = (
-                data[max(0, found.start() - 4) : found.start()].rstrip(b"\"'").removeprefix(b"\xef\xbb\xbf")
-            )
-            if not before or before.endswith((b"\n", b"\r")):
-                return True
-            # In JSON the indentation says nothing, so it could be a dependency in package.json.
-            if re.match(rb"(?:\xef\xbb\xbf)?\s*\{", data) and re.search(
-                rb"""(?:paths|webhooks|channels|components)["']?\s*:\s*\{""", data
-            ):
-                return True
-    return False
+    starts = (found.start() for key in keys for found in re.finditer(key + _VERSION_KEY, data))
+    # In JSON the indentation says nothing, so the key alone could be a dependency in package.json.
+    if re.match(rb"(?:\xef\xbb\xbf)?\s*\{", data):
+        return next(starts, None) is not None and bool(_JSON_SECTION.search(data))
+    befores = (
+        data[max(0, start - 4) : start].rstrip(b"\"'").removeprefix(b"\xef\xbb\xbf") for start in starts
+    )
+    return any(before[-1:] in (b"", b"\n", b"\r") for before in befores)
 
 
 def reached(root: str, read: Callable[[str], bytes]) -> set[str]:

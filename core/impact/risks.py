@@ -47,7 +47,7 @@ def analyse(comparison: Comparison, assets: Assets, settings: ManifestSettings) 
 def _guarded(paths: list[str], compare: Callable[..., list[Change]], *arguments: object) -> list[Change]:
     try:
         return compare(*arguments)
-    except StewardError as error:
+    except (StewardError, RecursionError) as error:
         return [not_analysed(path, f"it could not be parsed or compared: {error}") for path in paths]
 
 

@@ -42,12 +42,19 @@ def compare(read_old: Read, old_path: str, read_new: Read, new_path: str) -> lis
         else change
         for change in changes
     ]
-    for one, other, version in ((versions.new, versions.old, "new"), (versions.old, versions.new, "old")):
-        for ref, reason in one.broken.items():
-            if ref not in other.broken:
-                changes.append(
-                    not_analysed(new_path, f"$ref {ref} of the {version} version leads nowhere: {reason}")
-                )
+    # One for each reason, since a broken file breaks every reference to it.
+    doubts = {
+        reason: ref
+        for ref, reason in versions.new.broken.items()
+        if ref in versions.new.unread or ref not in versions.old.broken
+    }
+    changes += [
+        not_analysed(new_path, f"$ref {ref} cannot be followed: {why}") for why, ref in doubts.items()
+    ]
+    if versions.old.unread and not doubts:
+        changes.append(
+            not_analysed(new_path, f"before this change, {versions.old.broken[min(versions.old.unread)]}")
+        )
     return list(dict.fromkeys(changes))
 
 
@@ -83,15 +90,15 @@ def _changed_operations(
         (old_route, old_item), (new_route, new_item) = before.get(key, ("", None)), after.get(key, ("", None))
         if same_defaults and versions.alike(old_item, new_item):
             continue
-        old_item, new_item = old.follow(old_item), new.follow(new_item)
-        for method in METHODS:
-            if method in old_item or method in new_item:
-                yield (
-                    f"{method.upper()} {new_route or old_route}",
-                    Operation(old, old_route, old_item, old.follow(old_item[method]))
-                    if method in old_item
-                    else None,
-                    Operation(new, new_route, new_item, new.follow(new_item[method]))
-                    if method in new_item
-                    else None,
-                )
+        was, now = _operations(old, old_route, old_item), _operations(new, new_route, new_item)
+        for method in was | now:
+            yield f"{method.upper()} {new_route or old_route}", was.get(method), now.get(method)
+
+
+def _operations(description: Description, route: str, written: object) -> dict[str, Operation]:
+    item = description.follow(written)
+    return {
+        key: Operation(description, route, item, description.follow(item[key]))
+        for key in METHODS
+        if key in item
+    }

@@ -37,10 +37,15 @@ def parse(data: bytes, path: str) -> Any:
     return yamlio.parse(files.decode(data, path), path)
 
 
+class _NotHere(StewardError):
+    """The repository does not have what a reference names."""
+
+
 class Description:
     def __init__(self, read: Read, path: str) -> None:
         self.path = path
         self.broken: dict[str, str] = {}  # each $ref that leads nowhere, and why
+        self.unread: set[str] = set()  # those of them behind which a change could be hiding
         self._read = read
         self._targets: dict[str, Any] = {}
         data = read(path)
@@ -64,12 +69,14 @@ class Description:
                 self._targets[ref] = self._locate(ref)
             except StewardError as error:
                 self._targets[ref], self.broken[ref] = None, error.message
+                if not isinstance(error, _NotHere):
+                    self.unread.add(ref)
         return self._targets[ref]
 
     def _locate(self, ref: str) -> Any:
         address, _, pointer = ref.partition("#")
         if "://" in address:
-            raise StewardError("steward does not fetch addresses.")
+            raise _NotHere("steward does not fetch addresses.")
         node = self._file(_absolute(unquote(address), f"/{self.path}")) if address else self.root
         if pointer and not pointer.startswith("/"):
             raise StewardError("steward does not follow anchors.")
@@ -78,16 +85,21 @@ class Description:
             if type(node) is list and step.isdecimal() and int(step) < len(node):
                 node = node[int(step)]
             elif (node := mapping(node).get(step, _MISSING)) is _MISSING:
-                raise StewardError(f"there is no {step!r} there.")
+                raise _NotHere(f"there is no {step!r} there.")
         return node
 
     def _file(self, path: str) -> Any:
         if path not in self._files:
             data = self._read(path[1:])
             if data is None:
-                raise StewardError(f"{path[1:]} is missing.")
-            self._files[path] = parse(data, path[1:])
+                raise _NotHere(f"{path[1:]} is missing.")
+            try:
+                self._files[path] = parse(data, path[1:])
+            except StewardError as error:
+                self._files[path] = error
             _make_refs_absolute(self._files[path], path)
+        if isinstance(self._files[path], StewardError):
+            raise self._files[path].with_traceback(None)
         return self._files[path]
 
 

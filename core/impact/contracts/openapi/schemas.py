@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ...changes import Change
+from ...changes import NOT_ANALYSED, Change
 from . import values
 from .description import Versions, mapping
 from .shapes import Schemas, Shape, Shapes, literal
@@ -97,8 +97,10 @@ class SchemaComparer:
 
     def _compare(self, pair: _Pair) -> None:
         old, new = pair.old, pair.new
-        if old.unknown or new.unknown:
-            return  # Reported once for the whole description, as not analysed.
+        if old.unknown != new.unknown:
+            text = "was not analysed, since it changed a $ref that cannot be followed"
+            pair.deltas.append(Delta(Effect.BEHAVES, NOT_ANALYSED, text))
+            return
         if not pair.null_settled:
             pair.deltas += values.nullability(old, new)
         if bool(old.variants) != bool(new.variants) and not (old if old.variants else new).properties:
@@ -254,7 +256,7 @@ def _change(use: Use, steps: tuple[str, ...], delta: Delta, in_more_operations: 
     names = [step for step in steps if step[0] not in "[*(…"]
     return Change(
         delta.effect.value[use.returned],
-        "-".join(filter(None, (use.kind, place, delta.rule))),
+        delta.rule if delta.rule == NOT_ANALYSED else "-".join(filter(None, (use.kind, place, delta.rule))),
         use.operation,
         f"{text}, here and in further operations" if in_more_operations else text,
         names[-1] if names else "",

@@ -39,7 +39,7 @@ class Shape:
     union: str = ""  # one-of or any-of
     members: int = 0  # of allOf
     keywords: dict[str, Any] = field(default_factory=dict)
-    unknown: bool = False  # a $ref in it leads nowhere
+    unknown: set[str] = field(default_factory=set)  # its references that lead nowhere
 
 
 def literal(value: Any) -> str:
@@ -58,9 +58,7 @@ class Shapes:
         parts = self._parts(schemas)
         key = frozenset(map(id, parts))
         if key not in self._known:
-            shape = Shape(
-                unknown=any(part.get("$ref") in self._description.broken for part in parts if _ref(part))
-            )
+            shape = Shape(unknown=self._description.broken.keys() & set(map(_ref, parts)))
             for part in parts:
                 _merge(shape, part)
             _settle(shape)

@@ -173,7 +173,6 @@ def test_breaking_changes_to_an_operation(old, new, expected):
         (api(responses={"404": {}}), api(responses={}), "behavior"),
         (api(KEY, security=[{"key": []}]), api(KEY), "behavior"),
         (api(KEY, security=[{"key": []}]), api(KEY, security=[{"key": []}, {"oauth": []}]), "compatible"),
-        (takes(TEXT), takes({"$ref": "https://example.com/a.json"}), "behavior"),
     ],
 )
 def test_changes_that_break_nobody_for_sure(old, new, kind):
@@ -216,7 +215,15 @@ def test_references_across_files_and_in_cycles():
     assert breaking(root, root, parts(TEXT), parts(WHOLE)) == [
         "POST /a: response 200 property owner.name changed type from string to integer"
     ]
-    assert "api/parts/node.json is missing" in changes(root, root, parts(TEXT), {})[0].text
+    assert "api/parts/node.json is missing" in changes(root, root, parts(TEXT), {})[-1].text
+
+
+def test_a_reference_that_cannot_be_followed_hides_nothing():
+    far = {"$ref": "https://example.com/a.json"}
+    assert {one.rule for one in changes(takes(TEXT), takes(far))} == {"not-analysed"}
+    assert breaking(takes({"allOf": [far, record(a=TEXT)]}), takes({"allOf": [far, record("a", a=TEXT)]}))
+    read = {"a.json": json.dumps(takes({"$ref": "b.yaml"})).encode(), "b.yaml": b"type: a\ntype: b\n"}.get
+    assert "given twice" in compare(read, "a.json", read, "a.json")[0].text
 
 
 def test_a_long_chain_that_doubles_at_each_step():
@@ -259,7 +266,7 @@ def test_malformed_descriptions_never_crash_and_equal_ones_never_differ(one, oth
         paths = takes(noise)["paths"] | {"/b": {"get": noise}, "/c": gives(ref("A"))["paths"]["/a"]}
         return {"paths": paths} | schemas(A=noise)
 
-    assert changes(version(one), version(one)) == []
+    assert {change.rule for change in changes(version(one), version(one))} <= {"not-analysed"}
     assert all(change.subject for change in changes(version(one), version(other)))
 
 
