@@ -15,7 +15,19 @@ _MERGING_REQUEST = re.compile(r"(?:pulls|merge_requests)/[^/ ]*/merge\b|(?:merge
 _CLOSING_REQUEST = re.compile(r"""state(?:_event)?["']? ?[=:] ?["']?close""")
 # Any other use of git is no business of this rule.
 _GIT_WORDS = frozenset(
-    ("push", "commit", "reset", "clean", "branch", "stash", "checkout", "switch", "restore", "--no-verify")
+    (
+        "push",
+        "commit",
+        "reset",
+        "clean",
+        "rm",
+        "branch",
+        "stash",
+        "checkout",
+        "switch",
+        "restore",
+        "--no-verify",
+    )
 )
 _LEAVE_IT = "is for a person to decide. Leave the pull request open and say that it is ready."
 

@@ -142,6 +142,12 @@ def _checkout(scene: Scene, command: GitCommand) -> str:
     return _discarded(scene, command) if git_facts.changed_files(command.folder) else ""
 
 
+def _remove(scene: Scene, command: GitCommand) -> str:
+    # Unless it is forced, git rm itself refuses to lose a change.
+    forced = command.has("-f", "--force") and _is_wholesale(scene, command)
+    return _discarded(scene, command) if forced and git_facts.changed_files(command.folder) else ""
+
+
 def _clean(scene: Scene, command: GitCommand) -> str:
     # With -X only ignored files go, and those are made again.
     wholesale = not command.operands or _is_wholesale(scene, command)
@@ -186,7 +192,19 @@ def _unmerged(scene: Scene, folder: str, ref: str, going: list[str] | None = Non
     """Whether `ref` has commits that no other ref reaches, and that the base did not take in by a squash."""
     excluded = [f"--exclude={one}" for one in going or [ref]]
     also = [kept] if kept and kept != UNKNOWN and not kept.startswith("-") else []
-    if not git_facts.ask(folder, "rev-list", "-1", ref, "--not", *excluded, "--glob=refs/*", *also, "--"):
+    if not git_facts.ask(
+        folder,
+        "rev-list",
+        "-1",
+        ref,
+        "--not",
+        *excluded,
+        "--exclude=refs/steward/*",
+        "--exclude=refs/stash",
+        "--glob=refs/*",
+        *also,
+        "--",
+    ):
         return False
     try:
         base = git.base_ref(scene.root, scene.config.base_branch)
@@ -198,6 +216,7 @@ def _unmerged(scene: Scene, folder: str, ref: str, going: list[str] | None = Non
 _LOSSES: dict[str, Callable[[Scene, GitCommand], str]] = {
     "reset": _reset,
     "clean": _clean,
+    "rm": _remove,
     "branch": _branch,
     "stash": _stash,
     **dict.fromkeys(("checkout", "switch", "restore"), _checkout),

@@ -14,6 +14,7 @@ WHOLESALE = [
     "git switch --discard-changes main",
     "git restore --staged --worktree .",
     "git clean -fd",
+    "git rm -rf .",
     "sh -c 'git clean --force .'",
     "rm -rf *",
     "find . -mindepth 1 -not -path './.*' -delete",
