@@ -101,6 +101,9 @@ def _run(loop: "Loop", folder: Path | None, scheduled: bool, as_json: bool, **op
     with output.progress("Reading pages") as progress:
         trigger = "schedule" if scheduled else "manual"
         run = loops.run(_subject(folder), loop, trigger=trigger, parallel=True, progress=progress, **options)
+    for rows in () if as_json else filter(None, map(run.data.get, ("services", "metrics"))):
+        output.table([key.capitalize() for key in rows[0]], (list(row.values()) for row in rows))
+        output.say()
     run_view.show(run, as_json, evidence=False)
     if not as_json:
         if run.data["compared_with"]:

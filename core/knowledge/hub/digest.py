@@ -80,8 +80,7 @@ def land(checkout: Checkout, draft: Callable[[Snapshot], Draft], *, offline: boo
         if checkout.remote is None:
             target = build_on(head)
         else:
-            tip = checkout.fetch()
-            _require_main_branch(checkout)
+            tip = _fetch_main_branch(checkout)
             target = checkout.publish(tip, lambda tip: build_on(worktree.base_for(checkout, head, tip)))
             landing.pushed = target != tip
     except RemoteError as error:
@@ -112,11 +111,16 @@ def _left_alone(repo: Repo) -> tuple[list[str], list[str]]:
     return sorted(notes), [path for path, known in tracked.items() if not known and layout.signal_named(path)]
 
 
-def _require_main_branch(checkout: Checkout) -> None:
+def _fetch_main_branch(checkout: Checkout) -> str | None:
+    """The tip of the branch that services push to, which the checkout must be on."""
+    checkout.fetch()
     main = checkouts.default_branch(checkout.root, checkout.remote)
     if main != checkout.branch and git.commit_of(checkout.root, f"refs/remotes/{checkout.remote}/{main}"):
-        problem = f"{checkout.root} is on {checkout.branch}, but services push to {main}."
-        raise StewardError(problem, f"Run `git switch {main}` first.")
+        if checkout.checked_out not in (None, "main", "master"):
+            problem = f"{checkout.root} is on {checkout.branch}, but services push to {main}."
+            raise StewardError(problem, f"Run `git switch {main}` first.")
+        checkout.branch = main
+    return checkout.tip()
 
 
 def _message(intake: Intake) -> str:

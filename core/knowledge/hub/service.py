@@ -39,8 +39,12 @@ def push(repo: Repo, name: str, data: bytes, source: str, *, replace: bool = Fal
     if len(content.as_yaml().encode()) > files.DOCUMENT_LIMIT:
         raise StewardError(f"{source} is larger than the limit of 8 MiB once it is laid out.", "Split it.")
     if clone.can_write(repo):
-        staging.stage(repo, content)
-        return retry(repo, content.change_name, replace=replace)
+        reported_before = staging.stage(repo, content)
+        sent = retry(repo, content.change_name, replace=replace)
+        if reported_before and sent.state == "ACKED":
+            staging.clear(repo, {sent.change: sent.hash})
+            sent.staged = False
+        return sent
     staging.write_file(repo.root, content)
     facts = {"service": service, "change": content.change_name, "state": "PENDING", "hash": content.hash()}
     with contextlib.suppress(StewardError):  # with no engine to relay it, the staged file is witness enough

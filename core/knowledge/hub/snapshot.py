@@ -1,12 +1,13 @@
 """The hub at one commit, read from git's objects, so that nobody's files are looked at or touched."""
 
 import hashlib
+import io
 from functools import cached_property
 from typing import NamedTuple
 
 import git as gitpython
 
-from ... import clock
+from ... import clock, git
 from ...errors import StewardError
 from . import change as changes
 from . import layout, receipts
@@ -32,6 +33,7 @@ class Snapshot:
         self.repository = repository
         self.commit = commit
         self._blobs: dict[str, dict[str, str]] = {}
+        self._loaded: dict[str, bytes] = {}
 
     def paths(self, folder: str) -> dict[str, str]:
         """The regular files below a top folder, each with its blob's id."""
@@ -42,8 +44,26 @@ class Snapshot:
         return self._blobs[folder]
 
     def read(self, path: str) -> bytes | None:
+        if path in self._loaded:
+            return self._loaded[path]
         blob = self.paths(path.partition("/")[0]).get(path)
         return self.repository.git.get_object_data(blob)[3] if blob else None
+
+    def read_all(self, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
+        """The files of some kinds below a folder. Asking git for each in turn takes many times as long."""
+        listed = self.paths(folder.partition("/")[0])
+        paths = [path for path in listed if path.startswith(f"{folder}/") and path.lower().endswith(suffixes)]
+        if missing := [path for path in paths if path not in self._loaded]:
+            wanted = "".join(f"{listed[path]}\n" for path in missing).encode()
+            done = git.call(
+                self.repository.working_dir, "cat-file", "--batch=%(objectsize)", stdin=wanted, timeout=600
+            )
+            stream = io.BytesIO(done.stdout)
+            for path in missing:
+                if not (size := stream.readline().strip()).isdigit():
+                    raise git.GitError(f"git cannot read {path} in the hub.", "Run `git fsck` there.")
+                self._loaded[path] = stream.read(int(size) + 1)[:-1]
+        return {path: self._loaded[path] for path in paths}
 
     def signal(self, service: str, name: str) -> Signal | None:
         path = layout.signal_path(service, name)
@@ -57,8 +77,8 @@ class Snapshot:
 
     def signals(self, service: str = "") -> list[Signal]:
         """One service's signals, or everybody's."""
-        prefix = f"{layout.INGEST}/{service}/" if service else ""
-        named = (layout.signal_named(path) for path in self.paths(layout.SIGNALS) if path.startswith(prefix))
+        folder = f"{layout.INGEST}/{service}" if service else layout.INGEST
+        named = map(layout.signal_named, self.read_all(folder, (".yaml", ".done")))
         return [signal for names in named if names and (signal := self.signal(*names))]
 
     def ack(self, service: str, name: str) -> Ack | None:
@@ -66,8 +86,8 @@ class Snapshot:
 
     def acks(self) -> list[Ack]:
         """Everything that was digested, in that order."""
-        paths = (path for path in self.paths(layout.SIGNALS) if "/.ack/" in path)
-        found = ((path, receipts.decode(self.read(path), Ack)) for path in paths)
+        stored = self.read_all(layout.INGEST, (".done",))
+        found = ((path, receipts.decode(data, Ack)) for path, data in stored.items())
         genuine = (
             ack
             for path, ack in found

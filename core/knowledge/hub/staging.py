@@ -50,13 +50,15 @@ def write_file(root: Path, content: Change) -> None:
     files.write_atomic(path, content.as_yaml())
 
 
-def stage(repo: Repo, content: Change) -> None:
+def stage(repo: Repo, content: Change) -> bool:
+    """Says whether this very content had been cleared before."""
     with _locked(repo):
         known = _load(repo, content.change_name)
         _remove_copies(repo, content.change_name)
         write_file(repo.root, content)
         if not known or known.hash != content.hash() or known.conflict or known.cleared:
             _adopt(repo, content, known)
+    return known is not None and known.cleared and known.hash == content.hash()
 
 
 def gather(repo: Repo) -> tuple[list[Staged], dict[str, str]]:

@@ -39,12 +39,9 @@ class Mention(NamedTuple):
 
 class Wiki:
     def __init__(self, hub: Snapshot) -> None:
-        names = (path.removeprefix(f"{layout.WIKI}/") for path in hub.paths(layout.WIKI))
-        self.entries = {
-            name: entries.parse(name, hub.read(f"{layout.WIKI}/{name}") or b"")
-            for name in names
-            if entries.is_page(name)
-        }
+        stored = hub.read_all(layout.WIKI, entries.SUFFIXES)
+        named = ((path.removeprefix(f"{layout.WIKI}/"), data) for path, data in stored.items())
+        self.entries = {name: entries.parse(name, data) for name, data in named if entries.is_page(name)}
         self.pages: dict[str, Page] = {}
         self._named: dict[tuple[str, str], Page] = {}
         self._taken = {name.casefold() for name in self.entries}

@@ -131,6 +131,22 @@ def test_digest_works_in_a_detached_shallow_clone(hub, billing, tmp_path):
     assert billing.states() == {"x": "ACKED"}
 
 
+@pytest.mark.parametrize(("head", "pushed"), [("master", "main"), ("main", "master"), ("trunk", "trunk")])
+def test_the_remotes_branch_may_have_any_name(tmp_path, head, pushed):
+    hub = Hub.found(tmp_path, bare=False)
+    hub.remote = tmp_path / "remote.git"
+    hub.git("init", "-q", "--bare", "-b", head, str(hub.remote))
+    hub.git("remote", "add", "origin", str(hub.remote))
+    hub.git("push", "-q", "origin", f"main:{pushed}")
+    billing = hub.joined_by("billing")
+    billing.push("x")
+    hub.digest()
+    assert billing.states() == {"x": "ACKED"}
+    hub.git("switch", "-qc", "draft")
+    with pytest.raises(StewardError, match=f"services push to {pushed}"):
+        hub.digest()
+
+
 def test_bad_signals_and_loose_notes_hold_up_nothing(hub, billing):
     bad = {
         "signals/auto-ingest/a/broken.yaml": b"\xff",

@@ -1,5 +1,7 @@
+import http.server
 import os
 import socket
+import threading
 
 import pytest
 
@@ -17,6 +19,7 @@ def test_the_same_content_again_does_nothing(hub, billing):
     hub.digest()
     assert billing.states() == {"x": "ACKED"}
     assert billing.push("x", **REFUNDS).state == "ACKED"
+    assert billing.staged() == []
     assert hub.digest().commit is None
     assert hub.history() == ["Digest billing/x", "Signal billing/x", "Set up the knowledge hub"]
 
@@ -57,6 +60,28 @@ def test_a_hub_that_never_answers_does_not_hang(billing):
             {".steward/config.yaml": f"hub: {{url: '{url}', service: billing, timeout_seconds: 0.3}}"}
         )
         assert "no answer within 0.3 s" in billing.push("x").error
+
+
+def test_a_hub_that_wants_a_password_is_not_asked_about(billing, monkeypatch, tmp_path):
+    class Guard(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", "Basic")
+            self.end_headers()
+
+    asker = tmp_path / "askpass"
+    asker.write_text(f"#!/bin/sh\ntouch {tmp_path}/asked\n")
+    asker.chmod(0o755)
+    for name, value in {"GIT_ASKPASS": asker, "SSH_ASKPASS": asker, "no_proxy": "127.0.0.1"}.items():
+        monkeypatch.setenv(name, str(value))
+    with http.server.HTTPServer(("127.0.0.1", 0), Guard) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/hub.git"
+        billing.write({".steward/config.yaml": f"hub: {{url: '{url}', service: billing}}"})
+        pushed = billing.push("x")
+        server.shutdown()
+    assert pushed.state == "PENDING" and "credential helper" in pushed.error
+    assert not (tmp_path / "asked").exists()
 
 
 def test_someone_elses_change_is_replaced_only_once_it_was_seen(hub, billing):
