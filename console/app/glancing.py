@@ -15,7 +15,8 @@ from ..glances.glance import Figure, Glance
 from .jobs import Repeated, explain
 
 # Files also change with no record, and ages grow.
-STALE_SECONDS = 30
+STALE_SECONDS = 60
+HOOKS_STALE_SECONDS = 10
 
 
 class Glances:
@@ -26,7 +27,7 @@ class Glances:
         self._repos = repos
         self._changed = changed
         self._modules: dict[str, ModuleType] = {}
-        self._asked = 0.0
+        self._due = dict.fromkeys(tabs, 0.0)
         self._jobs = {
             tab: Repeated(
                 node, partial(self._look, tab), partial(self._keep, tab), rest=0.2 if tab == "inbox" else 1
@@ -36,15 +37,15 @@ class Glances:
 
     def refresh(self, tabs: Iterable[str]) -> None:
         for tab in tabs:
+            self._due[tab] = time.monotonic() + (HOOKS_STALE_SECONDS if tab == "live" else STALE_SECONDS)
             self._jobs[tab].request()
 
     def hear(self, kinds: set[str]) -> None:
         self.refresh([tab for tab, module in list(self._modules.items()) if kinds & set(module.KINDS)])
 
     def refresh_if_stale(self) -> None:
-        if not self._asked or time.monotonic() - self._asked > STALE_SECONDS:
-            self._asked = time.monotonic()
-            self.refresh(self._jobs)
+        now = time.monotonic()
+        self.refresh([tab for tab, due in self._due.items() if due <= now])
 
     def badge(self, tab: str) -> int:
         return sum(glance.badge for glance in self.by_tab[tab].values())

@@ -36,6 +36,8 @@ class SessionList(RowList[Session]):
         return self.has_focus
 
     def count(self, records: Iterable[Record]) -> None:
+        first = _first_bucket()
+        self._calls = Counter({key: calls for key, calls in self._calls.items() if key[2] >= first})
         for record in records:
             if record["kind"] == "decision":
                 with suppress(ValueError):
@@ -48,8 +50,7 @@ class SessionList(RowList[Session]):
 
     def bring_up_to_date(self) -> bool:
         """Whether anything has changed."""
-        first = int(time.time() // BUCKET_SECONDS) - BUCKETS + 1
-        self._calls = Counter({key: calls for key, calls in self._calls.items() if key[2] >= first})
+        first = _first_bucket()
         rows = [
             Row((each.id, each.subagent), self._cells(each, first), each, repo)
             for repo, each in self._sessions
@@ -89,6 +90,10 @@ class SessionBar(Bar):
         return items or [([(" No session is at work.", "muted")], "")], [
             ([(f"+{hidden} " * bool(hidden), "muted")], "")
         ]
+
+
+def _first_bucket() -> int:
+    return int(time.time() // BUCKET_SECONDS) - BUCKETS + 1
 
 
 def _is_live(session: Session) -> bool:
