@@ -11,6 +11,7 @@ from ..repo import Repo
 from . import ignoring
 from .worktrees import Agent
 
+PARALLEL_GITS = 4
 _IDENTITY = {
     f"GIT_{role}_{part}": "steward" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")
 }
@@ -36,6 +37,14 @@ def uncommitted(repo: Repo) -> list[str]:
 def changed(root: Path, old: str, new: str, env: dict[str, str] | None = None) -> list[str]:
     listing = git.run(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, env=env)
     return [path for path in listing.split("\0") if path]
+
+
+def committed(root: Path, base: str, tip: str) -> list[str]:
+    """The paths that `tip` has changed since it left the base, if they share any history."""
+    listing = git.ask(
+        root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--merge-base", base, tip, "--"
+    )
+    return [path for path in (listing or "").split("\0") if path]
 
 
 def as_commit(repo: Repo, env: dict[str, str] | None = None) -> str | None:

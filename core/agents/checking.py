@@ -1,5 +1,6 @@
 """`agent check`: changes outside the write set, and conflicts to come. No worktree is touched."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 from msgspec import Struct
@@ -93,34 +94,32 @@ def _released(agent: Agent) -> PathSet:
 
 def _conflicts(agent: Agent, base: str, ours: str, changed: set[str], env: dict[str, str]) -> list[Conflict]:
     root = agent.repo.root
-    found = [Conflict("base", base, merging.trial(root, ours, base, env).conflicts)]
+    with_base = Conflict("base", base, merging.trial(root, ours, base, env).conflicts)
+    others = [other for other in worktrees.agents(agent.repo) if other.repo.root != root]
 
-    def with_branch(theirs: str) -> list[str]:
+    def conflicts(theirs: str | None, theirs_changed: list[str]) -> list[str]:
         # What the other merely has from the base is the base's conflict, and is reported as that.
-        fork = git.call(root, "merge-base", theirs, base, env=env).stdout.decode().strip()
-        theirs_changed = branches.changed(root, fork, theirs, env) if fork else []
-        if not _may_collide(changed, theirs_changed):
-            return []
-        files = merging.trial(root, ours, theirs, env).conflicts
-        return [path for path in files if path in theirs_changed or path not in found[0].files]
+        files = merging.trial(root, ours, theirs, env).conflicts if theirs else []
+        return [path for path in files if path in theirs_changed or path not in with_base.files]
 
-    tried = {agent.branch}
-    for other in worktrees.agents(agent.repo):
-        if other.repo.root != root and (theirs := branches.as_commit(other.repo, env)):
-            tried.add(other.branch)
-            found.append(Conflict("agent", other.name, with_branch(theirs)))
-    listing = (
-        "for-each-ref",
-        "--sort=-committerdate",
-        f"--count={MAX_REMOTE_BRANCHES}",
-        f"--no-merged={base}",
-    )
-    for ref in git.run(root, *listing, "--format=%(refname:lstrip=2)", "refs/remotes").split():
-        if ref.partition("/")[2] not in (*tried, "HEAD"):
-            files = with_branch(f"refs/remotes/{ref}")
-            if files and not merging.is_merged(root, f"refs/remotes/{ref}", base, env):
-                found.append(Conflict("remote", ref, files))
-    return [conflict for conflict in found if conflict.files]
+    def with_agent(other: Agent) -> Conflict:
+        theirs = branches.committed(other.repo.root, base, "HEAD") + branches.uncommitted(other.repo)
+        commit = branches.as_commit(other.repo, env) if _may_collide(changed, theirs) else None
+        return Conflict("agent", other.name, conflicts(commit, theirs))
+
+    def with_remote(name: str) -> Conflict:
+        ref = f"refs/remotes/{name}"
+        theirs = branches.committed(root, base, ref)
+        files = conflicts(ref, theirs) if _may_collide(changed, theirs) else []
+        return Conflict("remote", name, [] if files and merging.is_merged(root, ref, base, env) else files)
+
+    newest = ("--sort=-committerdate", f"--count={MAX_REMOTE_BRANCHES}", f"--no-merged={base}")
+    remotes = git.run(root, "for-each-ref", *newest, "--format=%(refname:lstrip=2)", "refs/remotes").split()
+    here = {"HEAD", agent.branch, *(other.branch for other in others)}
+    with ThreadPoolExecutor(branches.PARALLEL_GITS) as pool:
+        with_agents = pool.map(with_agent, others)
+        with_remotes = pool.map(with_remote, [name for name in remotes if name.partition("/")[2] not in here])
+    return [conflict for conflict in (with_base, *with_agents, *with_remotes) if conflict.files]
 
 
 def _may_collide(ours: set[str], theirs: list[str]) -> bool:

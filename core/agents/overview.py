@@ -1,11 +1,12 @@
 """`agent list`: every worktree at a glance."""
 
+import contextlib
 import itertools
 import os
 
 from msgspec import Struct
 
-from .. import locks, paths
+from .. import git, locks, paths
 from ..errors import StewardError
 from ..paths import PathSet
 from ..repo import Repo
@@ -74,7 +75,9 @@ class Summary(Struct, kw_only=True):
 
 def summaries(repo: Repo) -> list[Summary]:
     everyone, held = worktrees.agents(repo), lease_summaries(repo)
-    found = [summary_of(agent, everyone, held) for agent in everyone]
+    # Most agents share one base, and finding it starts git several times.
+    bases = {key: _base_of(agent) for key, agent in {agent.entry.base: agent for agent in everyone}.items()}
+    found = [_summary(agent, bases[agent.entry.base], everyone, held) for agent in everyone]
     for entry in worktrees.entries(repo):
         if entry.made_by == "steward" and not os.path.exists(f"{entry.root}/.git"):
             gone = Summary(
@@ -90,7 +93,14 @@ def lease_summaries(repo: Repo) -> list[LeaseSummary]:
     return [_lease_summary(repo, lease) for lease in held]
 
 
-def summary_of(agent: Agent, everyone: list[Agent], held: list[LeaseSummary]) -> Summary:
+def _base_of(agent: Agent) -> str | None:
+    try:
+        return branches.base_of(agent)
+    except StewardError:  # no commit yet, or no base branch
+        return None
+
+
+def _summary(agent: Agent, base: str | None, everyone: list[Agent], held: list[LeaseSummary]) -> Summary:
     repo = agent.repo
     summary = Summary(
         name=agent.name,
@@ -107,11 +117,9 @@ def summary_of(agent: Agent, everyone: list[Agent], held: list[LeaseSummary]) ->
         paused=bool(agent.entry.paused),
         running=locks.is_held(worktrees.run_lock(repo)),
     )
-    try:
-        summary.base = branches.base_of(agent)
-        summary.ahead, summary.behind = branches.distance(agent, summary.base)
-    except StewardError:  # no commit yet, or no base branch
-        summary.base = None
+    if base:
+        with contextlib.suppress(git.GitError):  # its branch has no commit yet
+            (summary.ahead, summary.behind), summary.base = branches.distance(agent, base), base
     if agent.problem:
         summary.warnings.append(
             f"It may write nothing: {agent.problem} Run `steward agent scope --writable PATH`."

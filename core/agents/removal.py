@@ -110,11 +110,12 @@ def _save(agent: Agent) -> str | None:
 
 
 def _copy_ignored(agent: Agent) -> str | None:
-    """Keep what git would delete without a word: ignored files that no build makes again."""
+    """Keep what no commit can hold: ignored files that no build makes again, and repositories inside this one."""
     repo = agent.repo
     rules = scope.Scope(repo, config.load(repo), Context(writable_paths=[]))
     copies = repo.state / "removed" / f"{repo.root.name}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}"
-    for path in ignoring.ignored_on_disk(repo):
+    nested = [path for path in branches.uncommitted(repo) if path.endswith("/")]
+    for path in ignoring.ignored_on_disk(repo) + nested:
         source, name = repo.root / path, path.rstrip("/")
         if name == CONTEXT_FILE or rules.is_build_output(name) or _is_copy_of_hooks(source):
             continue

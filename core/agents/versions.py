@@ -54,7 +54,7 @@ def is_secret(path: str) -> bool:
 def glance(repo: Repo, path: str) -> Version | None:
     """The file's version without its content. Folders, pipes and devices count as no file."""
     try:
-        status = os.lstat(os.path.join(repo.root, path))
+        status = os.lstat(path if os.path.isabs(path) else f"{repo.root}/{path}")
     except OSError:
         return None
     if stat.S_ISREG(status.st_mode):

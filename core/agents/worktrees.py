@@ -16,8 +16,6 @@ from . import leases, watches
 
 Maker = Literal["steward", "host", "git"]
 _WROTE = "session-wrote"
-# The writer that this process noted last, so that an ordinary call changes nothing in the store.
-_writers: dict[Repo, str] = {}
 
 
 class Entry(Struct):
@@ -168,13 +166,16 @@ def writing_sessions(repo: Repo) -> list[str]:
     return [each.id for each in live_sessions(repo) if memos.get(repo, _WROTE, f"{each.id} {repo.root}")]
 
 
-def note_writer(repo: Repo, session: str) -> None:
-    if _writers.get(repo) == session:
-        return
-    _writers[repo] = session
-    with store.transaction(repo) as db:
-        memos.put(repo, _WROTE, f"{session} {repo.root}", True)
-        db.execute("UPDATE worktrees SET writer = ? WHERE root = ?", (session, str(repo.root)))
+def note_write(repo: Repo, session: str) -> None:
+    memos.first_time(repo, _WROTE, f"{session} {repo.root}")
+
+
+def hand_over(repo: Repo, session: str) -> None:
+    """Make a session the one that writes in an agent's worktree."""
+    with store.transaction(repo):
+        if entry := entry_of(repo):
+            entry.writer = session
+            save(repo, entry, "occupied")
 
 
 def vacate(agent: Agent) -> list[Session]:

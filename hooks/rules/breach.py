@@ -90,11 +90,11 @@ def _leads_back(scene: Scene, change: Change, write: Write) -> bool:
 
 
 def _needs_watching(scene: Scene) -> bool:
-    writes = scene.effects.writes
-    is_broad = len(writes) > _MANY_WRITES or any(
-        write.tree and scene.inside(write.path) is not None for write in writes
-    )
-    return bool(scene.effects.opaque or is_broad) and _is_worktree(scene)
+    effects = scene.effects
+    is_hidden = bool(effects.opaque) or len(effects.writes) > _MANY_WRITES
+    for write in effects.writes:
+        is_hidden = is_hidden or (write.tree and scene.inside(write.path) is not None)
+    return is_hidden and _is_worktree(scene)
 
 
 def _is_worktree(scene: Scene) -> bool:

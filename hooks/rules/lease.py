@@ -26,17 +26,17 @@ class Leases(Rule):
         wanted = _contracts(scene)
         if not wanted or not scene.repo.state.exists():
             return ()
+        scene.facts["contracts"] = wanted
         return [_objection(scene, lease) for lease in leases.held_by_others(scene.repo, wanted)]
 
     def admit(self, scene: Scene) -> Sequence[Objection]:
-        wanted = _contracts(scene)
-        if not wanted:
+        if "contracts" not in scene.facts:
             return ()
         # The steward's release lets one write through. The lease stays with its holder.
         lifted = {
             path for objection in scene.released if objection.rule == self.name for path in objection.paths
         }
-        wanted = [path for path in wanted if path not in lifted]
+        wanted = [path for path in _contracts(scene) if path not in lifted]
         call = snapshots.call_name(scene.facts)
         lost = leases.take(scene.repo, wanted, agent=scene.agent, session=scene.call.session, call=call)
         return [_objection(scene, lease) for lease in lost]
@@ -56,6 +56,7 @@ def _contracts(scene: Scene) -> list[str]:
         for write in scene.effects.writes
         for path in _files(scene, write)
         if contracts.is_contract(scene.repo, scene.config, path, content=write.content)
+        and path.isprintable()
         and not ignoring.is_ignored(scene.repo, path)
         and not breach.restores(scene, write)
     ]
@@ -74,8 +75,9 @@ def _files(scene: Scene, write: Write) -> list[str]:
 
 
 def _objection(scene: Scene, lease: Lease) -> Objection:
-    silent = f", and has been silent for {clock.age(leases.last_heard(scene.repo, lease))}" * leases.is_stale(
-        scene.repo, lease
+    is_stale = leases.is_stale(scene.repo, lease)
+    silent = (
+        f", and has been silent for {clock.age(leases.last_heard(scene.repo, lease))}" if is_stale else ""
     )
     reason = (
         f"{lease.path} is a shared contract, and {lease.agent} holds its lease (branch {lease.branch or 'none'}){silent}."

@@ -16,16 +16,20 @@ class Worktree(Rule):
     summary = "A worktree made by `agent new` has one writing session. The steward can pause any worktree."
     writes_only = True
 
+    def __init__(self) -> None:
+        # Sessions whose first write this process has noted, so that later ones leave the store alone.
+        self._noted: set[tuple[str, str]] = set()
+
     def judge(self, scene: Scene) -> Sequence[Objection]:
-        entry = worktrees.entry_of(scene.repo) if scene.resident or scene.repo.state.exists() else None
+        entry = scene.stored(worktrees.entry_of) if scene.resident or scene.repo.state.exists() else None
         if entry is None:
             return ()
         if entry.paused:
             reason = f"The steward has paused {scene.agent}'s writes. You may read; wait to be told that you can go on."
             return [Objection("worktree", reason, mark="paused")]
-        if entry.made_by != "steward" or not scene.session or not _writes_here(scene):
+        if not _would_take_over(scene, entry):
             return ()
-        first = None if entry.writer == scene.call.session else worktrees.first_session(scene.repo, entry)
+        first = worktrees.first_session(scene.repo, entry)
         if first is None or first.id == scene.call.session:
             return ()
         reason = (
@@ -36,12 +40,17 @@ class Worktree(Rule):
         return [Objection("worktree", reason, mark="occupied")]
 
     def admit(self, scene: Scene) -> Sequence[Objection]:
+        who = scene.root, scene.call.session
+        if scene.session and who not in self._noted and _writes_here(scene):
+            worktrees.note_write(scene.repo, scene.call.session)
+            self._noted.add(who)
+        entry = scene.stored(worktrees.entry_of)
         if (
-            scene.session
-            and _writes_here(scene)
-            and not any(each.rule == self.name for each in scene.released)
+            entry
+            and _would_take_over(scene, entry)
+            and all(each.rule != self.name for each in scene.released)
         ):
-            worktrees.note_writer(scene.repo, scene.call.session)
+            worktrees.hand_over(scene.repo, scene.call.session)
         return ()
 
 
@@ -60,6 +69,11 @@ class HostWorktrees(Rule):
                 reminder.rescue(leaving)
             worktrees.forget(scene.repo, root)
         return ()
+
+
+def _would_take_over(scene: Scene, entry: worktrees.Entry) -> bool:
+    is_newcomer = entry.made_by == "steward" and entry.writer != scene.call.session
+    return is_newcomer and scene.session is not None and _writes_here(scene)
 
 
 def _writes_here(scene: Scene) -> bool:

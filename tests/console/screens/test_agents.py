@@ -7,7 +7,7 @@ from support.console import open_console
 
 @pytest.fixture
 def order(guarded):
-    guarded.commit({"api/shop.proto": "one\n"})
+    guarded.commit({"api/shop.proto": "one\n", ".steward/config.yaml": "hold_seconds: 0\n"})
     agent = new_agent(guarded, "order", "src/", "api/")
     write(agent, "api/shop.proto", "two\n")
     agent.write({"src/a": "order\n"})
@@ -42,3 +42,16 @@ async def test_breaking_a_lease_is_confirmed_first(guarded, order):
         assert guarded.json("agent", "lease", "list") == []
         await console.press("b")
         assert console.toasts[-1] == "order holds no lease."
+
+
+async def test_how_it_looks(guarded, snapshot):
+    new_agent(guarded, "docs", "docs/").write({"README.md": "outside\n"})
+    new_agent(guarded, "order", "src/", "docs/order/")
+    async with open_console(guarded, tab="agents", size=(80, 24)) as console:
+        await console.sees("outside the write set")
+        # The scratch folder's name varies in length, so its lines are left out.
+        lines = console.picture().splitlines()
+        first, last = (
+            next(i for i, line in enumerate(lines) if word in line) for word in ("│ Worktree", "│ Branch")
+        )
+        assert "\n".join(line for line in lines[:first] + lines[last:] if line.strip("│ ")) == snapshot

@@ -41,7 +41,10 @@ def test_a_squash_merge_counts_as_merged(project, order, later):
 
 def test_force_saves_the_work_in_a_ref(project, order):
     order.write({"src/a": "changed\n", "src/new": "new\n"})
-    saved = project.json("agent", "remove", "order", "--force")["saved"]
+    shell(order, "git init -q src/inner; echo mine > src/inner/x")
+    removed = project.json("agent", "remove", "order", "--force")
+    saved = removed["saved"]
+    assert Path(removed["copies"], "src/inner/x").read_text() == "mine\n"
     assert [project.git("show", f"{saved}:src/{name}") for name in ("a", "new")] == ["changed", "new"]
 
 
