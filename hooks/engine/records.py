@@ -8,6 +8,7 @@ import time
 import msgspec
 
 from ...core import diffs, files
+from ...core.agents.versions import is_secret
 from ...core.errors import StewardError
 from ...core.journal.segments import Record
 from ...core.journal.writer import cleaned
@@ -140,8 +141,7 @@ def request_for(scene: Scene, key: str, objections: list[Objection]) -> Request:
 
 def _diff(scene: Scene, request: Request, change: FileChange, path: str) -> str:
     try:
-        # Outside the worktree the old content is none of the store's business.
-        old = files.read_text(path) if scene.inside(path) is not None else ""
+        old = files.read_text(path) if _agent_may_see(scene, request, path) else ""
     except StewardError:
         old = ""
     new = change.content or ""
@@ -154,6 +154,13 @@ def _diff(scene: Scene, request: Request, change: FileChange, path: str) -> str:
     request.masked = request.masked or shown_new != new or shown_old != old
     name = scene.shown(path)
     return diffs.unified(shown_old, shown_new, name) or f"--- a/{name}\n+++ b/{name}\n"
+
+
+def _agent_may_see(scene: Scene, request: Request, path: str) -> bool:
+    """Agents can list requests, so a blocked write must not be a way to read a file."""
+    inside, scope = scene.inside(path), scene.scope
+    classified = any(objection.mark == "clearance" for objection in request.objections)
+    return bool(inside and scope and scope.may_read(inside) and not classified and not is_secret(inside))
 
 
 def _without_content(command: str, spans: list[tuple[int, int]]) -> str:

@@ -97,6 +97,17 @@ def test_file_content_stays_out_of_the_journal(guarded):
     assert "very-private" not in guarded.steward("log", "--json").stdout
 
 
+def test_a_blocked_write_is_no_way_to_read_a_file(guarded):
+    guarded.write({"docs/.env": "very-private", "README.md": "very-private"})
+    context.update(guarded.repo, readable_paths=["docs/"])
+    for path in ("docs/.env", "README.md"):
+        guarded.write_tool(path)
+    shown = [
+        guarded.json("release", "show", each["id"])["detail"] for each in guarded.json("release", "list")
+    ]
+    assert [("+x" in detail, "very-private" in detail) for detail in shown] == [(True, False)] * 2
+
+
 def test_the_engine_keeps_no_api_key(guarded):
     guarded.send(write_payload(guarded, "src/a"), env={"ANTHROPIC_API_KEY": "k3y", "GITHUB_TOKEN": "k3y"})
     environment = Path(f"/proc/{control.pid_of(guarded.repo)}/environ")
