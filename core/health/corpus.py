@@ -23,6 +23,12 @@ BATCH = 100
 MOST_WORKERS = 8
 # Below this many changed pages, starting processes costs more than it saves.
 PARALLEL_FROM = 400
+_DISCREET = {
+    "links": "A link or a source is broken",
+    "terms": "A term differs from the glossary",
+    "staleness": "A date or a source says that the page is stale",
+    "contradictions": "Another page is contradicted",
+}
 
 Progress = Callable[[float, float], None]
 
@@ -107,7 +113,6 @@ def report(
     page: Page,
     line: int,
     message: str,
-    discreet: str,
     *,
     other: tuple[Page, int] | None = None,
     **more: Any,
@@ -117,5 +122,6 @@ def report(
     if other and other[0].quotable:
         evidence.append(f"file:{other[0].name}:{other[1]}")
     if not page.quotable or (other and not other[0].quotable):
-        message, more["hint"] = f"{discreet} A page is classified, so nothing is quoted.", ""
+        what = _DISCREET.get(ledger.check or "", "Something is amiss")
+        message, more["hint"] = f"{what} here. A page is classified, so nothing is quoted.", ""
     ledger.find(severity, message, evidence, path=page.name, line=line, **more)

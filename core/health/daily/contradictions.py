@@ -39,7 +39,7 @@ def _check_fields(pages: list[Page], ledger: Ledger) -> None:
                     "basis": basis,
                     "hint": "Take the type from the code.",
                 }
-                report(ledger, severity, page, field.line, message, "A field has two types.", **more)
+                report(ledger, severity, page, field.line, message, **more)
 
 
 def _is_refinement(one: str, other: str) -> bool:
@@ -67,15 +67,7 @@ def _check_figures(decisions: list[Page], ledger: Ledger) -> None:
                 message = f"{page.title} says {pair[0]}, but {other.name} says {pair[1]} on the same subject."
                 hint = "If one replaces the other, give the old one `status: superseded` and `superseded_by`."
                 more = {"other": (other, lines[1]), "basis": "derived", "hint": hint}
-                report(
-                    ledger,
-                    "warning",
-                    page,
-                    lines[0],
-                    message,
-                    "Two decisions give different figures.",
-                    **more,
-                )
+                report(ledger, "warning", page, lines[0], message, **more)
                 break
 
 

@@ -27,7 +27,7 @@ def check(corpus: Corpus, ledger: Ledger) -> None:
             if targets.is_elsewhere(source.text):
                 unchecked += "://" not in source.text
             elif problem := targets.source_problem(source.text):
-                report(ledger, "blocking", page, source.line, f"Source {problem}", "A source is broken.")
+                report(ledger, "blocking", page, source.line, f"Source {problem}")
     if unchecked:
         ledger.limit(f"{unchecked} source(s) lie in services' repositories, and are checked by a loop there.")
 
@@ -38,4 +38,4 @@ def _report_links(ledger: Ledger, page: Page, faults: dict[str, Fault | None]) -
             written = f"[[{link.written}]]" if link.kind == "wiki" else link.written
             what = {"image": "Image", "wiki": "Wikilink", "code": "Reference"}.get(link.kind, "Link")
             message = f"{what} {written} is broken: {fault.problem}"
-            report(ledger, "blocking", page, link.line, message, "A link is broken.", hint=fault.hint)
+            report(ledger, "blocking", page, link.line, message, hint=fault.hint)

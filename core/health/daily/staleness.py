@@ -66,15 +66,7 @@ def check(corpus: Corpus, ledger: Ledger, head: str | None) -> None:
         line, stated = (page.updated.line, dates[page.updated.text]) if page.updated else (1, None)
         if page.updated and not stated:
             message = f"`updated` is {page.updated.text[:40]!r}, which is no date."
-            report(
-                ledger,
-                "warning",
-                page,
-                line,
-                message,
-                "`updated` is no date.",
-                hint="Write it as 2027-01-31.",
-            )
+            report(ledger, "warning", page, line, message, hint="Write it as 2027-01-31.")
         commit = commits.of_page(page) if page.sources or not stated else None
         if (since := stated[0] if stated else commit and commit.time) is None:
             undated += 1
@@ -82,12 +74,12 @@ def check(corpus: Corpus, ledger: Ledger, head: str | None) -> None:
         if since // DAY < oldest_day:
             what = "Not updated" if stated else "Not committed"
             message = f"{what} since {clock.stamp(since)[:10]}, more than {days} days ago."
-            report(ledger, "warning", page, line, message, "It is stale.", hint=_HINT)
+            report(ledger, "warning", page, line, message, hint=_HINT)
         for source in page.sources:
             changed = commits.of_source(source.text)
             if changed and _came_after(changed, commit, stated):
                 message = f"Source {source.text} changed on {clock.stamp(changed.time)[:10]}, after the page."
-                report(ledger, "warning", page, source.line, message, "A source has changed.", hint=_HINT)
+                report(ledger, "warning", page, source.line, message, hint=_HINT)
     if undated:
         ledger.limit(
             f"The age of {undated} page(s) is unknown: they have no `updated`, and no commit in this clone."

@@ -66,15 +66,7 @@ class Supersession:
             )
             hint = f"Cite {latest.name} instead." if latest else "Say what holds now."
             more = {"other": (old, 1), "hint": hint}
-            report(
-                ledger,
-                "warning",
-                page,
-                cited[name][0],
-                message,
-                "It relies on a superseded decision.",
-                **more,
-            )
+            report(ledger, "warning", page, cited[name][0], message, **more)
 
     def _citations(self, page: Page) -> Iterator[tuple[int, Page | None]]:
         for link in page.links():

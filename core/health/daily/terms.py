@@ -59,16 +59,7 @@ def _compare(glossary: list[Defined], ledger: Ledger) -> dict[str, Defined]:
 def _clash(ledger: Ledger, this: Defined, first: Defined, here: str, there: str) -> None:
     message = f"{here}, but as {there} in {first[0].name}."
     other = first[0], first[1].line
-    report(
-        ledger,
-        "warning",
-        this[0],
-        this[1].line,
-        message,
-        "A term has two meanings.",
-        other=other,
-        hint="Keep one.",
-    )
+    report(ledger, "warning", this[0], this[1].line, message, other=other, hint="Keep one.")
 
 
 def _check_glosses(corpus: Corpus, by_chinese: dict[str, Defined], ledger: Ledger) -> None:
@@ -86,16 +77,7 @@ def _check_glosses(corpus: Corpus, by_chinese: dict[str, Defined], ledger: Ledge
                     f"{term.cn} is translated as {gloss.en!r} here, but as {term.en!r} in {known[0].name}."
                 )
                 other = known[0], term.line
-                report(
-                    ledger,
-                    "warning",
-                    page,
-                    gloss.line,
-                    message,
-                    "A term has two translations.",
-                    other=other,
-                    basis="derived",
-                )
+                report(ledger, "warning", page, gloss.line, message, other=other, basis="derived")
 
 
 def _check_variants(corpus: Corpus, glossary: list[Defined], ledger: Ledger) -> None:
@@ -125,7 +107,7 @@ def _check_variants(corpus: Corpus, glossary: list[Defined], ledger: Ledger) -> 
                 continue
             other = source and (source[0], source[1].line)
             message = f"{use.text!r} is discouraged: the term is {better!r}."
-            report(ledger, "warning", page, use.line, message, "A discouraged word is used.", other=other)
+            report(ledger, "warning", page, use.line, message, other=other)
 
 
 def _search(corpus: Corpus, discouraged: list[str], approved: list[str]) -> None:

@@ -119,14 +119,7 @@ def check_names(corpus: Corpus, ledger: Ledger) -> None:
         if sure or (len(pages) > 1 and not key.endswith(("error", "exception"))):
             hint = f"{len(pages)} page(s) name it. Give it a page, or a term in the glossary."
             report(
-                ledger,
-                "info",
-                page,
-                line,
-                f"{name} is named, but never defined.",
-                "",
-                basis="derived",
-                hint=hint,
+                ledger, "info", page, line, f"{name} is named, but never defined.", basis="derived", hint=hint
             )
 
 

@@ -18,6 +18,7 @@ from ...masking import mask
 from . import layout
 from .snapshot import Snapshot
 
+# Marks a commit that holds nothing which cannot be made again, and so may be dropped while it is unpushed.
 COMMITTER = "steward <steward@localhost>"
 LOCK_SECONDS = 180
 RACE_SECONDS = 180
@@ -73,12 +74,15 @@ class Checkout:
     def contains(self, commit: str, ancestor: str) -> bool:
         return commit == ancestor or git.ask(self.root, "merge-base", "--is-ancestor", ancestor, commit) == ""
 
-    def commit(self, parent: str, draft: Draft, author: str) -> str:
+    def commit(self, parent: str, draft: Draft, author: str, *, disposable: bool = False) -> str:
         """Store a commit in one step, however many files it has. No ref moves."""
         now = f"{int(time.time())} +0000"
         person = author if author.endswith(">") else f"{author} <>"
         script = [f"commit refs/steward/draft\nmark :1\nauthor {person} {now}\n".encode()]
-        script += [f"committer {COMMITTER} {now}\n".encode(), _data(f"{draft.message}\n".encode())]
+        script += [
+            f"committer {COMMITTER if disposable else person} {now}\n".encode(),
+            _data(f"{draft.message}\n".encode()),
+        ]
         script.append(f"from {parent}\n".encode())
         for path, content in draft.files.items():
             name = b'"%b"' % re.sub(rb'["\\\n]', lambda byte: b"\\%03o" % byte[0][0], os.fsencode(path))

@@ -73,7 +73,7 @@ def land(checkout: Checkout, draft: Callable[[Snapshot], Draft], *, offline: boo
 
     def build_on(base: str) -> str:
         wanted = draft(checkout.at(base))
-        landing.commit = checkout.commit(base, wanted, author) if wanted.files else None
+        landing.commit = checkout.commit(base, wanted, author, disposable=True) if wanted.files else None
         return landing.commit or base
 
     try:

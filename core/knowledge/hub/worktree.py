@@ -17,7 +17,6 @@ def base_for(checkout: Checkout, head: str, tip: str | None) -> str:
     if tip is None:
         return head
     committers = checkout.repository.git.log("--format=%cn <%ce>", f"{tip}..{head}").splitlines()
-    # An unpushed commit of steward's own holds nothing that cannot be made again.
     if all(committer == COMMITTER for committer in committers):
         return tip
     if checkout.contains(head, tip):

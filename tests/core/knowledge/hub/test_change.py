@@ -23,7 +23,7 @@ def parse(text):
         (HEAD.replace(": x", ": y"), "change_name"),
         ("service: billing\nchange_name: x\n", "schema_version"),
         (HEAD + "entites: []\n", "Did you mean 'entities'"),
-        (HEAD + "entities: Refund\n", "entities: must be a list"),
+        (HEAD + "entities: Refund\n", "in.yaml:4: entities"),
         (HEAD + "entities: [{summary: a}]\n", "entities[0].name"),
         (HEAD + "entities: [{name: ../x}]\n", "entities[0]: name"),
         (HEAD + "entities: [{name: ' '}]\n", "name is empty"),

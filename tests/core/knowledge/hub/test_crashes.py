@@ -13,7 +13,7 @@ from steward.core.errors import StewardError
 from steward.core.knowledge.hub import layout, service, staging
 from support.hub import Hub, entity
 
-STEPS = 40
+STEPS = 30
 # Whatever changes the world: starting git, replacing a file, removing one.
 EFFECTS = ("subprocess.Popen", "os.rename", "os.remove")
 

@@ -122,6 +122,17 @@ def test_a_digest_that_could_not_be_pushed_is_made_again(hub, billing, order):
     ]
 
 
+def test_signals_pushed_into_a_checkout_reach_its_own_remote(hub, order):
+    bare, hub.remote = hub.remote, hub.root
+    billing = hub.joined_by("billing")
+    billing.push("x", entities=[entity("Local")])
+    order.push("y", entities=[entity("Remote")])
+    assert len(hub.digest().digested) == 2
+    hub.remote = bare
+    assert hub.published("wiki/entities/local.md") and hub.published("wiki/entities/remote.md")
+    assert (billing.states(), order.states()) == ({"x": "ACKED"}, {"y": "ACKED"})
+
+
 def test_digest_works_in_a_detached_shallow_clone(hub, billing, tmp_path):
     billing.push("x", **REFUNDS)
     hub.git("clone", "-q", "--depth=1", f"file://{hub.remote}", str(tmp_path / "ci"))

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+from support.agents import needs_mount
 from support.hub import REFUNDS, Hub, entity, signal
 from support.project import Project, wait_for
 
@@ -58,3 +59,14 @@ def test_watch_acknowledges_each_push(hub, billing):
         finally:
             watcher.kill()
     assert billing.states() == {"first": "ACKED", "second": "ACKED"}
+
+
+@needs_mount
+def test_a_push_inside_agent_run_is_sent_from_outside(guarded, hub):
+    guarded.steward("hub", "join", hub.remote, "--service", "shop")
+    guarded.commit()
+    guarded.steward("agent", "new", "one", "--writable", "src/")
+    push = ("steward", "hub", "push", "x", "--json")
+    inside = guarded.steward("agent", "run", "one", "--", *push, stdin=signal("shop", "x", **REFUNDS))
+    assert json.loads(inside.stdout)["state"] == "PENDING"
+    wait_for(lambda: hub.published("signals/auto-ingest/shop/x.yaml"))
