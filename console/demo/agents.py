@@ -3,6 +3,7 @@
 from .stage import Stage, commit
 
 CART = "api/cart.graphql"
+REFERENCE = "src/order/REFERENCE.md"
 FILES = {CART: "type Query {\n  cart: Cart\n}\n\ntype Cart {\n  net: Int!\n}\n"}
 
 
@@ -11,12 +12,15 @@ def play(stage: Stage) -> None:
     order.edit(CART, "  net: Int!\n", "  net: Int!\n  fee: Int!\n")
 
     # Nothing in this command shows that it writes into src/.
-    docs.bash(
-        "make reference", {"src/order/REFERENCE.md": "# cart\n\nsubtotal(lines), checkout(cart, customer)\n"}
-    )
-    if docs.bash("rm src/order/REFERENCE.md"):
-        (docs.repo.root / "src/order/REFERENCE.md").unlink()
-        docs.event("Stop")
+    docs.bash("make reference", {REFERENCE: "# cart\n\nsubtotal(lines), checkout(cart, customer)\n"})
+    restore = {
+        "tool_name": "Bash",
+        "tool_input": {"command": f"rm {REFERENCE}"},
+        "tool_use_id": "toolu_demo_restore",
+    }
+    if docs.event("PreToolUse", **restore).get("permissionDecision") != "deny":
+        (docs.repo.root / REFERENCE).unlink()
+        docs.event("PostToolUse", **restore, tool_response={})
 
     docs.edit("README.md", "sends invoices.", "sends invoices. Delivery costs extra.")
     readme = (stage.shop.root / "README.md").read_text("utf-8")

@@ -14,11 +14,15 @@ from . import blobs
 
 FILE, EXECUTABLE, LINK = 0o100644, 0o100755, 0o120000
 _PATHS_PER_COMMAND = 200
+# Wider than what agents may not read: a copy that is not kept costs only a diff.
 _SECRET_NAME = re.compile(
-    r"(?:\A|/)(?:\.env(?:\.(?!example\Z|sample\Z|template\Z)[^/]*)?|id_(?:rsa|dsa|ecdsa|ed25519)"
-    r"|[^/]*\.(?:pem|key|p12|pfx|jks|keystore|env)|\.(?:netrc|npmrc|pypirc|pgpass|git-credentials)"
-    r"|(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?)\Z",
-    re.IGNORECASE,
+    r"""(?:\A|/)(?:
+        \.env(?:rc|\.(?!example\Z|sample\Z|template\Z)[^/]*)? | id_(?:rsa|dsa|ecdsa|ed25519)[^/.]*
+      | [^/]*\.(?:pem|key|p12|pfx|jks|keystore|ppk|kdbx|env|tfstate)
+      | \.(?:netrc|npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf)
+      | \.(?:ssh|aws|kube|gnupg)/.* | \.docker/config\.json | \.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?
+    )\Z""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 

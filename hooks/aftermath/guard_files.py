@@ -11,7 +11,7 @@ from ...core.context import Context
 from ...core.errors import StewardError
 from ...core.repo import CONTEXT_FILE, LAUNCHER_FILE, Repo
 from ..hosts.protected import PROJECT_SETTINGS
-from ..rules.self_commands import RUNS_PROGRAMS as RUNS_PROGRAMS
+from ..rules.self_commands import RUNS_PROGRAMS
 from ..rules.self_protection import Protected, protected
 
 _HOOK_SWITCHES = (b"disableAllHooks", b"hooksConfig", b"codex_hooks", b"STEWARD_OFF")
