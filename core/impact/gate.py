@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from .. import yamlio
-from ..documents import FieldError
 from ..errors import StewardError
 from ..repo import CONFIG_FILE, Repo
 from ..runs import checks, commands
@@ -12,7 +11,7 @@ from ..runs.ledger import Ledger
 from ..runs.model import Run, Severity
 from ..runs.tree import Tree
 from ..yamlio import Location
-from . import admission, layout, naming, owners, parties, risks, signatures
+from . import admission, gate_reviews, naming, owners, parties, risks
 from . import manifest as manifests
 from .admission import Admissions, Found
 from .comparison import Comparison, base_name
@@ -73,8 +72,8 @@ class _Gate:
             self._assets()
             self._risks()
             self._approvers()
-            self._review_file()
-            self._approvals()
+            gate_reviews.review_file(self.proposal, self.ledger)
+            gate_reviews.approvals(self.proposal, self.tree, self.ledger)
             self._tests()
 
     def _find(
@@ -96,9 +95,7 @@ class _Gate:
             if proposal.text is not None:
                 return bool(proposal.manifest)
         except StewardError as error:
-            hint = error.hint or (
-                "`steward manifest schema` prints the format." * isinstance(error, FieldError)
-            )
+            hint = error.hint or "`steward manifest schema` prints the format."
             self._find(f"The manifest is not valid: {error.message}", hint)
             return False
         hint = (
@@ -172,65 +169,6 @@ class _Gate:
             self.ledger.limit(
                 f"No CODEOWNERS on {self.comparison.base_ref} covers these assets, so nobody must approve."
             )
-
-    def _review_file(self) -> None:
-        path = layout.review_path(self.proposal.branch)
-        hint = "An owner replaces it by running `steward manifest approve` or `reject`."
-        if path not in self.comparison.changed:
-            return
-        try:
-            claimed = set(signatures.parse(self.comparison.new(path), path))
-        except StewardError as error:
-            self.ledger.find(
-                "blocking",
-                f"The review file was not written by steward: {error.message}",
-                path=path,
-                hint=hint,
-            )
-            return
-        if forged := claimed - self.proposal.believed():
-            names = ", ".join(sorted({one.owner for one in forged}))
-            message = f"The review file was not written by steward: no review commit vouches for the signature of {names}."
-            self.ledger.find("blocking", message, path=path, hint=hint)
-
-    def _approvals(self) -> None:
-        tree, ledger, branch = self.tree, self.ledger, self.proposal.branch
-        standing = self.proposal.standing(tree.approvals or ())
-        if standing.missing and tree.approvals is None:
-            from ..runs import approvals
-
-            approvals.from_forge(tree, ledger)
-            standing = self.proposal.standing(tree.approvals or ())
-        given = [
-            f"{one.owner} {one.verdict} ({one.by}, {one.time})"
-            for one in (*standing.approvals, *standing.rejections)
-        ]
-        summary = f"{'; '.join(sorted(given))}." if given else "No review holds for this content."
-        evidence = [ledger.observe("review", layout.review_path(branch), summary)]
-        ledger.data["digest"] = self.proposal.digests.whole
-        for one in standing.rejections:
-            hint = "The rejection stands until an asset changes or that owner approves."
-            ledger.find("blocking", f"{one.owner} rejected this change: {one.note}", evidence, hint=hint)
-        for one in standing.outsiders:
-            ledger.find(
-                "warning",
-                f"{one.by} is not a member of {one.owner}, so that signature does not count.",
-                evidence,
-            )
-        for need in standing.missing:
-            why = (
-                f" The approval of {', '.join(need.voided)} is void: the manifest or an asset changed after it."
-                * bool(need.voided)
-            )
-            count = f" ({len(need.signed)} given)" * (need.count > 1)
-            hint = f"An owner runs `steward manifest approve {branch} --as {need.owners[0]}`."
-            ledger.find(
-                "blocking", f"The approval of {need.who} is missing{count}.{why}", evidence, hint=hint
-            )
-        stored = signatures.stored(tree.repo, branch).get(branch, ())
-        if any(one in stored and one not in self.proposal.committed for one in standing.approvals):
-            message = "An approval is not on the branch yet, so CI will not see it."
-            ledger.find("warning", message, evidence, hint="`steward agent finish` commits it.")
 
     def _tests(self) -> None:
         named = self.proposal.manifest.required_tests

@@ -54,7 +54,7 @@ jobs:
     if: ${{ !cancelled() && github.event_name != 'push' }}
     continue-on-error: true
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 20
     permissions:
       contents: read
       pull-requests: write
@@ -75,7 +75,7 @@ jobs:
       - env:
           GITHUB_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
-        run: steward runs review "$NUMBER" --publish
+        run: steward runs review "$NUMBER" --publish --wait 600
 
   regression:
     if: github.event_name == 'push'

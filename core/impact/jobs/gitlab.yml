@@ -1,8 +1,6 @@
 # Written by steward. Turn on "Pipelines must succeed" to make the gate binding.
 .steward:
   image: python:3.12
-  stage: <stage>
-  needs: []
   timeout: 30 minutes
   variables:
     GIT_DEPTH: "0"
@@ -13,6 +11,8 @@
 
 steward-gate:
   extends: .steward
+  stage: <stage>
+  needs: []
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
@@ -24,9 +24,11 @@ steward-gate:
 # Advice only. It needs GITLAB_TOKEN, a masked variable with the `api` scope, and runs none of the branch's code.
 steward-review:
   extends: .steward
+  stage: .post  # so that it sees how the other jobs ended
   allow_failure: true
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" && $GITLAB_TOKEN
+      when: always
   script:
     - git fetch --quiet origin "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     - git checkout --quiet --detach FETCH_HEAD
@@ -34,6 +36,8 @@ steward-review:
 
 steward-regression:
   extends: .steward
+  stage: <stage>
+  needs: []
   rules:
     - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == <base>
   script:

@@ -14,7 +14,7 @@ def test_the_jobs_run_every_check(tmp_path, forge):
     text = ci.job_files(tmp_path, forge, "trunk")[ci.JOB_FILES[forge]]
     jobs = yaml.safe_load(text)
     assert (
-        jobs[".steward"]["stage"] == "verify"
+        jobs["steward-gate"]["stage"] == "verify"
         if forge == "gitlab"
         else jobs[True]["push"] == {"branches": ["trunk"]}
     )
