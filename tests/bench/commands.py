@@ -5,7 +5,16 @@ import sys
 
 from timing import Project, Report, scratch, side_by_side
 
-LIGHT = ("--help", "--version", "engine status", "log", "release list", "rules list", "explain -- ls", "runs list")
+LIGHT = (
+    "--help",
+    "--version",
+    "engine status",
+    "log",
+    "release list",
+    "rules list",
+    "explain -- ls",
+    "runs list",
+)
 
 with scratch() as folder:
     project = Project.create(folder / "shop")

@@ -30,7 +30,15 @@ def past_calls(root):
             ]
         )
         who = {"host": "claude", "session": f"s{n // 500}", "agent": "agent-1", "worktree": str(root)}
-        yield {"kind": "decision", **who, **call, "key": str(n), "verdict": "pass", "rule": "", "tick": n * 1.0}
+        yield {
+            "kind": "decision",
+            **who,
+            **call,
+            "key": str(n),
+            "verdict": "pass",
+            "rule": "",
+            "tick": n * 1.0,
+        }
 
 
 with scratch() as folder:

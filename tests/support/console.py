@@ -119,5 +119,12 @@ def blocked(project, path="docs/a", **fields):
 
 def decided(project, *subjects, **fields):
     """Journal a decision for each subject."""
-    common = {"kind": "decision", "agent": "order", "session": "s1", "tool": "Read", "verdict": "pass", "ms": 1}
+    common = {
+        "kind": "decision",
+        "agent": "order",
+        "session": "s1",
+        "tool": "Read",
+        "verdict": "pass",
+        "ms": 1,
+    }
     journal_of(project.repo).extend({**common, "subject": subject, **fields} for subject in subjects)

@@ -56,7 +56,11 @@ class Snapshot:
         if missing := [path for path in paths if path not in self._loaded]:
             wanted = "".join(f"{listed[path]}\n" for path in missing).encode()
             done = git.call(
-                self.repository.working_dir, "cat-file", "--batch=%(objectsize)", stdin=wanted, timeout=600
+                str(self.repository.working_dir),
+                "cat-file",
+                "--batch=%(objectsize)",
+                stdin=wanted,
+                timeout=600,
             )
             stream = io.BytesIO(done.stdout)
             for path in missing:

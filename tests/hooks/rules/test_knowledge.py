@@ -1,8 +1,9 @@
 import pytest
 
 from steward.core import context
+from steward.core.knowledge.hub import layout
 from support.agents import opaque
-from support.knowledge import ENTRIES, FOLDER, leaks, page
+from support.knowledge import ENTRIES, FOLDER, join_hub, leaks, page
 
 SECRET, WINDOW = f"{FOLDER}/plans/merger.md", f"{FOLDER}/window.md"
 CONFIG = "rules: {batching: 'off'}\n"
@@ -180,3 +181,28 @@ def test_what_a_session_starts_with_is_capped(shop):
 def test_a_prompt_is_routed(shop, prompt, route):
     told = shop.event("UserPromptSubmit", prompt=prompt).context
     assert route in told if route else told == ""
+
+
+def test_the_clone_of_the_hub_is_held_to_the_clearance_too(shop, tmp_path):
+    join_hub(
+        shop,
+        tmp_path / "hub",
+        {"open.md": page("Open"), "closed.md": page("Walrus", classification="secret")},
+    )
+    wiki = layout.wiki(shop.repo)
+    commands = (
+        f"cat {wiki}/open.md",
+        "rg walrus",
+        f"cat {wiki}/closed.md",
+        "grep -ri walrus .",
+        f"rg Walrus {wiki}",
+    )
+    assert [shop.bash(command).decision for command in commands] == ["pass", "pass", "deny", "deny", "deny"]
+
+
+def test_the_request_for_a_denied_edit_does_not_show_the_entry(shop):
+    shop.write_tool(SECRET)
+    shop.tool("Edit", {"file_path": str(shop.root / SECRET), "old_string": "desk", "new_string": "x"})
+    requests = shop.json("release", "list")
+    assert len(requests) == 2
+    assert not leaks(requests, *(shop.json("release", "show", request["id"]) for request in requests))
