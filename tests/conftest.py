@@ -5,22 +5,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from steward.hooks.agent_shell import AGENT_VARIABLES
-from support.project import Project, stop_engines
+from support.project import GIT_CONFIG, Project, stop_engines
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-
-GIT_CONFIG = """\
-[user]
-    name = Steward
-    email = steward@example.com
-[init]
-    defaultBranch = main
-[gc]
-    auto = 0
-"""
 
 
 @pytest.fixture(autouse=True)

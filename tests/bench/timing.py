@@ -12,7 +12,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from steward.hooks.agent_shell import AGENT_VARIABLES
-from support.project import Project, stop_engines
+from support.project import GIT_CONFIG, Project, stop_engines
 
 # Peers and other programs that the benchmarks install.
 TOOLS = Path(os.environ.get("BENCH_TOOLS", Path(__file__).resolve().parents[2] / ".tools"))
@@ -24,7 +24,7 @@ def scratch():
     with tempfile.TemporaryDirectory(prefix="steward-bench-", ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         (folder / "home").mkdir()
-        (folder / "home/.gitconfig").write_text("[user]\nname = Steward\nemail = steward@example.com\n")
+        (folder / "home/.gitconfig").write_text(GIT_CONFIG)
         for variable in (*AGENT_VARIABLES, "PYTHONDONTWRITEBYTECODE"):
             os.environ.pop(variable, None)
         os.environ.update(HOME=str(folder / "home"), PATH=f"{Project.BIN}{os.pathsep}{os.environ['PATH']}")

@@ -19,6 +19,15 @@ FILES = {
     "src/b.py": "total = 1\n",
     "docs/a": "a\n",
 }
+GIT_CONFIG = """\
+[user]
+    name = Steward
+    email = steward@example.com
+[init]
+    defaultBranch = main
+[gc]
+    auto = 0
+"""
 _call_ids = itertools.count()
 
 
