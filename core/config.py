@@ -34,19 +34,18 @@ RuleName = Literal[
 ]
 Mark = Literal["A", "B", "C", "D", "E", "F", "I"]
 
-OUTSIDE_WRITABLE = (
-    *("$TMPDIR", "/tmp", "/var/tmp", "/var/folders", "/dev/shm"),
-    *("/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/stdout", "/dev/stderr", "/dev/fd"),
-    *("/proc/self/fd", "~/.claude/plans", "~/.claude/projects/*/memory/", "~/.claude/todos"),
-    *("~/.codex/memories", "~/.gemini/tmp", "~/.cursor/plans", "~/.qoder/plans", "~/.qoder/memories"),
-    *("~/.copilot/session-state", "~/.local/share/opencode/plans"),
-)
-BUILD_OUTPUT = (
-    *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox"),
-    *(".venv", "venv", "*.egg-info", "*.pyc", ".coverage", "htmlcov", "coverage", "coverage.out"),
-    *("node_modules", ".next", ".nuxt", ".turbo", ".vite", ".svelte-kit", ".parcel-cache", ".cache"),
-    *("build", "dist", "out", "target", "bin", "obj", ".gradle", "*.tsbuildinfo"),
-)
+OUTSIDE_WRITABLE = """
+    $TMPDIR /tmp /var/tmp /var/folders /dev/shm
+    /dev/null /dev/zero /dev/full /dev/tty /dev/stdout /dev/stderr /dev/fd /proc/self/fd
+    ~/.claude/plans ~/.claude/projects/*/memory/ ~/.claude/todos ~/.codex/memories ~/.gemini/tmp
+    ~/.cursor/plans ~/.qoder/plans ~/.qoder/memories ~/.copilot/session-state ~/.local/share/opencode/plans
+""".split()
+BUILD_OUTPUT = """
+    __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv venv *.egg-info *.pyc
+    .coverage htmlcov coverage coverage.out
+    node_modules .next .nuxt .turbo .vite .svelte-kit .parcel-cache .cache *.tsbuildinfo
+    build dist out target bin obj .gradle
+""".split()
 
 
 class Examples(Document):
@@ -109,11 +108,11 @@ class Config(Document, dict=True):
     )
     outside_writable: Annotated[
         tuple[str, ...], Meta(description="What agents may write outside the repository.")
-    ] = OUTSIDE_WRITABLE
+    ] = tuple(OUTSIDE_WRITABLE)
     build_output: Annotated[
         tuple[str, ...],
         Meta(description="Names that are always writable, at any depth, if git ignores them."),
-    ] = BUILD_OUTPUT
+    ] = tuple(BUILD_OUTPUT)
     mcp_tools: dict[str, McpTool] = {}
     team_rules: list[TeamRule] = []
     batching: BatchingSettings = field(default_factory=BatchingSettings)

@@ -10,6 +10,7 @@ from msgspec import inspect as shapes
 
 from . import files, yamlio
 from .errors import StewardError
+from .text import count
 from .yamlio import Location
 
 T = TypeVar("T")
@@ -104,7 +105,7 @@ def _convert(data: Any, shape: shapes.Type, at: Location) -> Any:
             }
         case shapes.ListType() | shapes.VarTupleType() if isinstance(data, list | tuple):
             if len(data) < (shape.min_length or 0):
-                raise FieldError(at, f"needs at least {shape.min_length} item(s).")
+                raise FieldError(at, f"needs at least {count(shape.min_length or 0, 'item')}.")
             items = [_convert(item, shape.item_type, (*at, index)) for index, item in enumerate(data)]
             return items if isinstance(shape, shapes.ListType) else tuple(items)
         case shapes.ListType() | shapes.VarTupleType() if isinstance(data, str) and not _SEVERAL.search(data):
