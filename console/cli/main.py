@@ -1,5 +1,7 @@
 """The `steward` command: finds the subcommand, and turns failures into messages and exit codes."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -82,6 +84,7 @@ def steward(context: click.Context) -> None:
 
 def main() -> None:
     _use_utf8()
+    _collect_less()
     try:
         steward(prog_name="steward")
     except StewardError as error:
@@ -99,6 +102,12 @@ def _use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _collect_less() -> None:
+    """Looking for cycles among freshly imported modules, and again at exit, costs a short command a tenth."""
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
 
 
 def _fail(error: StewardError) -> None:
