@@ -143,19 +143,16 @@ def _rewritten(path: Path, fields: dict[str, object]) -> str:
         old, before = "", {}
     if "#" not in old:
         return yamlio.dump(fields)
-    import io
+    from . import yaml_editing
 
-    from ruamel.yaml import YAML
+    def change(document: dict[str, object]) -> None:
+        for name, value in before.items():
+            if name not in fields:
+                document.pop(name, None)
+            elif fields[name] != value:
+                document[name] = fields[name]
 
-    editor, text = YAML(), io.StringIO()
-    document = editor.load(old)
-    for name, value in before.items():
-        if name not in fields:
-            document.pop(name, None)
-        elif fields[name] != value:
-            document[name] = fields[name]
-    editor.dump(document, text)
-    return text.getvalue()
+    return yaml_editing.edited(old, change)
 
 
 def marker_of(repo: Repo) -> Path:

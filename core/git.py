@@ -86,6 +86,21 @@ def names(cwd: Path | str, *args: str, timeout: float = 60) -> list[str]:
     return [name for name in run(cwd, *args, timeout=timeout).split("\0") if name]
 
 
+def untracked(cwd: Path | str) -> list[str]:
+    """The files that git neither tracks nor ignores."""
+    return names(cwd, "ls-files", "-z", "--others", "--exclude-standard")
+
+
+def uncommitted(cwd: Path | str) -> list[str]:
+    """The files that differ from HEAD, staged or not, untracked ones included."""
+    status = names(cwd, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    return [entry[3:] for entry in status]
+
+
+def is_ancestor(cwd: Path | str, ancestor: str, commit: str) -> bool:
+    return ask(cwd, "merge-base", "--is-ancestor", ancestor, commit) is not None
+
+
 def commit_of(cwd: Path | str, ref: str) -> str | None:
     return ask(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
@@ -112,7 +127,7 @@ def base_ref(cwd: Path | str, branch: str | None = None) -> str:
         candidates = [*([default.removeprefix("origin/")] if default else []), "main", "master", "trunk"]
     for name in candidates:
         local, remote = commit_of(cwd, name), commit_of(cwd, f"refs/remotes/origin/{name}")
-        if local and (not remote or ask(cwd, "merge-base", "--is-ancestor", remote, local) is not None):
+        if local and (not remote or is_ancestor(cwd, remote, local)):
             return name
         if remote:
             return f"origin/{name}"
