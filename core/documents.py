@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -99,10 +100,7 @@ def _convert(data: Any, shape: shapes.Type, at: Location) -> Any:
         case shapes.StructType() if isinstance(data, dict):
             return _convert_struct(data, shape, at)
         case shapes.DictType() if isinstance(data, dict):
-            return {
-                _convert(key, shape.key_type, (*at, key)): _convert(value, shape.value_type, (*at, key))
-                for key, value in data.items()
-            }
+            return _convert_mapping(data, shape, at)
         case shapes.ListType() | shapes.VarTupleType() if isinstance(data, list | tuple):
             if len(data) < (shape.min_length or 0):
                 raise FieldError(at, f"needs at least {count(shape.min_length or 0, 'item')}.")
@@ -115,10 +113,7 @@ def _convert(data: Any, shape: shapes.Type, at: Location) -> Any:
         case shapes.ListType() | shapes.VarTupleType():
             raise FieldError(at, "must be a list.", "Write it as [one, two], or [] for none.")
         case shapes.LiteralType():
-            words = {str(value): value for value in shape.values}
-            if str(data) not in words:
-                raise FieldError(at, f"{data!r} is not allowed here.", suggestion(str(data), list(words)))
-            return words[str(data)]
+            return _convert_keyword(data, shape, at)
         case shapes.BoolType() if isinstance(data, str):
             data = _TRUTH.get(data.lower(), data)
     return _convert_scalar(data, shape, at)
@@ -141,6 +136,25 @@ def _convert_struct(data: dict[str, Any], shape: shapes.StructType, at: Location
         return shape.cls(**values)
     except ValueError as error:
         raise FieldError(at, str(error)) from error
+
+
+def _convert_mapping(data: dict[str, Any], shape: shapes.DictType, at: Location) -> Any:
+    mapping = {}
+    for written, value in data.items():
+        key = _convert(written, shape.key_type, (*at, written))
+        if key in mapping:
+            raise FieldError((*at, written), "is given twice.", "Keep one of them.")
+        mapping[key] = _convert(value, shape.value_type, (*at, written))
+    return mapping
+
+
+def _convert_keyword(data: Any, shape: shapes.LiteralType, at: Location) -> Any:
+    """Neither case nor the full-width letters of a Chinese keyboard make another keyword."""
+    typed = unicodedata.normalize("NFKC", str(data)).casefold()
+    for value in shape.values:
+        if str(value).casefold() == typed:
+            return value
+    raise FieldError(at, f"{data!r} is not allowed here.", suggestion(typed, list(map(str, shape.values))))
 
 
 def _takes_null(shape: shapes.Type) -> bool:

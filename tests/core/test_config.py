@@ -24,6 +24,7 @@ def load(project, content):
         f"```yaml\n{CLEAN}```\n",
         CLEAN.replace(" ", "\u00a0"),
         CLEAN.replace("  ", "\t"),
+        CLEAN.replace("batching: off", "Batching: ＯＦＦ"),
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
@@ -43,6 +44,7 @@ def test_however_it_is_saved_it_reads_the_same(project, saved):
         ("hold_seconds: 1\nrule: {}", r"config.yaml:2: rule: unknown key. Did you mean 'rules'\?"),
         ("rules:\n  writeset: off", r":2: rules.writeset: .* Did you mean 'write-set'\?"),
         ("rules:\n  self: enforced", r"Did you mean 'enforce'\?"),
+        ("rules:\n  self: off\n  Self: enforce", ":3: rules.Self: is given twice"),
         ("hold_seconds: soon", "hold_seconds: expected a number"),
         ("hold_seconds: -1", ">= 0"),
         ("version: 2", "version: '2' is not allowed"),
@@ -56,7 +58,7 @@ def test_however_it_is_saved_it_reads_the_same(project, saved):
         ("tests: {}".encode("utf-16"), "not UTF-8"),
         (b"#" * (8 * 1024 * 1024 + 1), "limit of 8 MiB"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_mistake_names_its_line_and_field(project, content, said):
     with pytest.raises(StewardError, match=said):
