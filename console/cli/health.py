@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...core.text import count
 from . import output
 
 if TYPE_CHECKING:
@@ -110,7 +111,7 @@ def _run(loop: "Loop", folder: Path | None, scheduled: bool, as_json: bool, **op
             counts = ", ".join(f"{run.data[key]} {key}" for key in ("new", "resolved", "unchanged"))
             output.say(f"  Since the last run: {counts}.")
         if run.data["report"]:
-            output.say(f"  {run.data['pages']} page(s). Report: {run.data['report']}")
+            output.say(f"  {count(run.data['pages'], 'page')}. Report: {run.data['report']}")
     sys.exit(1 if run.blocking else 0)
 
 

@@ -22,6 +22,7 @@ class Link(Fact):
 
 class Term(Fact):
     line: int
+    last_line: int
     cn: str = ""
     en: str = ""
     definition: str = ""
@@ -33,11 +34,12 @@ class Term(Fact):
 
 
 class Gloss(Fact):
-    """English in brackets after Chinese words, as in 申请退款（Refund）."""
+    """A translation in brackets after some words, as in 申请退款（Refund） or a refund (退款)."""
 
     line: int
     before: str
-    en: str
+    translation: str
+    bold: bool  # then `before` is the whole term, and this introduces it
 
 
 class Field(Fact):

@@ -15,6 +15,7 @@ from ..runs import checks, tree
 from ..runs.checks import Check
 from ..runs.ledger import Ledger
 from ..runs.model import NextRun, Run, Trigger
+from ..text import count
 from . import backflow, report, results
 from .corpus import Corpus, Progress
 from .results import Loop, Point, Result
@@ -44,7 +45,9 @@ def run(
     ledger = Ledger(where.scope)
     corpus = Corpus(subject, parallel=parallel, progress=progress)
     looked_at = ", ".join(f"{folder or '.'}/" for folder in subject.folders)
-    ledger.observe("local_checkout", looked_at, f"{len(corpus.pages)} page(s), {corpus.read_count} read anew")
+    ledger.observe(
+        "local_checkout", looked_at, f"{count(len(corpus.pages), 'page')}, {corpus.read_count} read anew"
+    )
     if not corpus.pages:
         ledger.limit(f"There is no Markdown page in {subject.root / subject.folders[0]}.")
     since = clock.stamp(time.time() - days * 86400)
@@ -80,8 +83,19 @@ def run(
 
     as_of = done.run.as_of
     trend = [*(before.trend if before else ()), Point(as_of, len(done.findings), len(done.blocking))]
-    facts = (done.key, as_of, done.decision, path.name, len(corpus.pages), trend[-results.TREND_POINTS :])
-    result = Result(1, loop, *facts, done.findings, resolved, done.limitations)
+    result = Result(
+        version=1,
+        loop=loop,
+        run=done.key,
+        as_of=as_of,
+        decision=done.decision,
+        report=path.name,
+        pages=len(corpus.pages),
+        trend=trend[-results.TREND_POINTS :],
+        findings=done.findings,
+        resolved=resolved,
+        limitations=done.limitations,
+    )
     text = report.render(done, result, subject.root, folder if subject.hub else None)
     results.save(subject, result)
     if commit:

@@ -3,6 +3,7 @@
 import re
 
 from .. import git
+from ..text import count
 from .ledger import Ledger
 from .tree import Tree
 
@@ -31,7 +32,7 @@ def check(tree: Tree, ledger: Ledger) -> None:
     )
     paths = [path for _, _, path in counted] + untracked
     added, removed = (sum(int(row[side]) for row in counted if row[side] != "-") for side in (0, 1))
-    summary = f"{len(paths)} file{'' if len(paths) == 1 else 's'} changed, +{added} -{removed}."
+    summary = f"{count(len(paths), 'file')} changed, +{added} -{removed}."
     entry = ledger.observe(
         "diff", f"git diff {fork[:12]} {'' if tree.uncommitted else tree.head[:12]}".strip(), summary
     )

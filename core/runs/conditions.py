@@ -2,9 +2,10 @@
 
 import re
 
+from ..text import count
 from . import keys
 from .forges.forge import Pull
-from .model import UNKNOWN, Run
+from .model import STATUS_PHRASES, UNKNOWN, Run
 
 # Forges and their bots carry these out: /merge, /close, /assign.
 COMMAND = re.compile(r"^[ \t]*/[a-z][\w-]*(?=\s|$)", re.I | re.M)
@@ -32,7 +33,7 @@ def failures(run: Run, comment: str, pull: Pull | None, already_published: bool)
 def _incomplete(run: Run, pull: Pull | None) -> list[str]:
     commit = keys.of(run.key).commit
     reasons = [
-        f"evidence {each.id} ({each.kind}) is {each.status}"
+        f"evidence {each.id} ({each.kind}) {STATUS_PHRASES[each.status]}"
         for each in run.evidence
         if each.status != "complete"
     ]
@@ -56,8 +57,7 @@ def _incomplete(run: Run, pull: Pull | None) -> list[str]:
 
 
 def _risky(run: Run) -> list[str]:
-    count = len(run.blocking)
-    reasons = [f"it has {count} blocking finding{'s' * (count > 1)}"] if count else []
+    reasons = [f"it has {count(len(run.blocking), 'blocking finding')}"] if run.blocking else []
     return reasons + [
         f"{each.id} is an unconfirmed high-risk security finding"
         for each in run.findings

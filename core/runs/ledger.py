@@ -6,7 +6,18 @@ from typing import Any
 from .. import clock
 from ..masking import mask
 from . import weighing
-from .model import Basis, Evidence, EvidenceKind, EvidenceStatus, Finding, Header, NextRun, Run, Severity
+from .model import (
+    STATUS_PHRASES,
+    Basis,
+    Evidence,
+    EvidenceKind,
+    EvidenceStatus,
+    Finding,
+    Header,
+    NextRun,
+    Run,
+    Severity,
+)
 
 
 class Ledger:
@@ -39,7 +50,7 @@ class Ledger:
             Evidence(number, kind, source, status, ref=mask(ref), summary=mask(summary), **fields)
         )
         if status != "complete":
-            gap = f"{number} ({ref}) is {status}{f': {summary}' if summary else '.'}"
+            gap = f"{number} ({ref}) {STATUS_PHRASES[status]}{f': {summary}' if summary else '.'}"
             (self.unknown if required else self.limit)(gap)
         return number
 

@@ -32,6 +32,13 @@ Basis = Literal["observed", "derived", "unknown"]
 UNKNOWN = "unknown"
 TIME_PATTERN = r"^(unknown|\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz]|\+00:00))$"
 SEVERITIES: tuple[Severity, ...] = ("blocking", "warning", "info", "candidate")
+STATUS_PHRASES: dict[EvidenceStatus, str] = {
+    "complete": "is complete",
+    "partial": "is partial",
+    "failed": "failed",
+    "not_run": "was not run",
+    "stale": "is stale",
+}
 
 Name = Annotated[str, Meta(min_length=1)]
 Time = Annotated[str, Meta(description="RFC 3339 UTC, or `unknown`.")]

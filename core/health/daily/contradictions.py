@@ -1,5 +1,7 @@
 """`contradictions`: a field with two types, a superseded decision still relied on, and two figures for one subject."""
 
+from pathlib import PurePosixPath
+
 from ...knowledge.hub.meanings import Figures, figures_differ, fold
 from ...runs.ledger import Ledger
 from ..corpus import Corpus, report
@@ -20,7 +22,7 @@ def check(corpus: Corpus, ledger: Ledger) -> None:
 def _check_fields(pages: list[Page], ledger: Ledger) -> None:
     entities = {fold(page.title) for page in pages if page.kind == "entity"}
     # An entity's own page comes first, so that the finding is on the page that strays from it.
-    typed = sorted((page for page in pages if page.fields), key=lambda page: page.kind != "entity")
+    typed = sorted((page for page in pages if page.fields), key=_distance)
     known = entities | {field.key[0] for page in typed for field in page.fields if field.sure}
     first: dict[tuple[str, str], tuple[Page, Field]] = {}
     for page in typed:
@@ -34,12 +36,21 @@ def _check_fields(pages: list[Page], ledger: Ledger) -> None:
                 # With no page for the entity, two tables may only happen to share a title.
                 basis = "observed" if field.key[0] in entities else "derived"
                 severity = "blocking" if basis == "observed" else "warning"
-                more = {
-                    "other": (other, standing.line),
-                    "basis": basis,
-                    "hint": "Take the type from the code.",
-                }
-                report(ledger, severity, page, field.line, message, **more)
+                hint = "Take the type from the code."
+                report(
+                    ledger,
+                    severity,
+                    page,
+                    field.line,
+                    message,
+                    other=(other, standing.line),
+                    basis=basis,
+                    hint=hint,
+                )
+
+
+def _distance(page: Page) -> tuple[bool, bool]:
+    return page.kind != "entity", fold(PurePosixPath(page.name).stem) != fold(page.title)
 
 
 def _is_refinement(one: str, other: str) -> bool:
@@ -66,8 +77,16 @@ def _check_figures(decisions: list[Page], ledger: Ledger) -> None:
                 ]
                 message = f"{page.title} says {pair[0]}, but {other.name} says {pair[1]} on the same subject."
                 hint = "If one replaces the other, give the old one `status: superseded` and `superseded_by`."
-                more = {"other": (other, lines[1]), "basis": "derived", "hint": hint}
-                report(ledger, "warning", page, lines[0], message, **more)
+                report(
+                    ledger,
+                    "warning",
+                    page,
+                    lines[0],
+                    message,
+                    other=(other, lines[1]),
+                    basis="derived",
+                    hint=hint,
+                )
                 break
 
 

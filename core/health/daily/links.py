@@ -1,6 +1,7 @@
 """`links`: files, anchors, images, wikilinks and source symbols. No network is used."""
 
 from ...runs.ledger import Ledger
+from ...text import count
 from ..corpus import Corpus, report
 from ..facts import Page
 from .targets import Fault, Targets
@@ -29,7 +30,9 @@ def check(corpus: Corpus, ledger: Ledger) -> None:
             elif problem := targets.source_problem(source.text):
                 report(ledger, "blocking", page, source.line, f"Source {problem}")
     if unchecked:
-        ledger.limit(f"{unchecked} source(s) lie in services' repositories, and are checked by a loop there.")
+        ledger.limit(
+            f"Only a service's own loop can check the {count(unchecked, 'source')} in its repository."
+        )
 
 
 def _report_links(ledger: Ledger, page: Page, faults: dict[str, Fault | None]) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 from ... import clock, paths
 from ...knowledge.symbols import split
 from ...runs.ledger import Ledger
+from ...text import count
 from .. import history
 from ..corpus import Corpus, report
 from ..facts import Page
@@ -82,7 +83,7 @@ def check(corpus: Corpus, ledger: Ledger, head: str | None) -> None:
                 report(ledger, "warning", page, source.line, message, hint=_HINT)
     if undated:
         ledger.limit(
-            f"The age of {undated} page(s) is unknown: they have no `updated`, and no commit in this clone."
+            f"The age of {count(undated, 'page')} is unknown, with no `updated` and no commit in this clone."
         )
 
 

@@ -11,8 +11,8 @@ from ..corpus import Corpus, report
 from ..facts import Page
 
 _KNOWS_IT_IS_OLD = re.compile(
-    r"(?i)supersed|replac|deprecat|obsolete|former|previous|earlier|no longer|used to|histor|\bold\b"
-    r"|取代|替代|废弃|作废|不再|曾经|历史|以前|旧"
+    r"(?i)supersed|replac|deprecat|obsolete|former|previous|earlier|no longer|used to|until now|originally|histor|\bold\b"
+    r"|取代|替代|废弃|作废|不再|曾经|历史|以前|原先|原来|旧"
 )
 
 
@@ -31,7 +31,8 @@ class Supersession:
             for old in map(
                 self._named, () if page.status in ("draft", "proposed", "rejected") else page.supersedes
             ):
-                if old and old is not page:
+                # A decision that "replaces" a module does not retire the page about it.
+                if old and old is not page and (old.decision or not page.decision):
                     self.successors.setdefault(old.name, []).append(page)
 
     def check(self, current: list[Page], ledger: Ledger) -> None:
@@ -52,21 +53,18 @@ class Supersession:
         lines: list[str] = []
         for name in filter(self.successors.__contains__, cited):
             newer = self._all_successors(name)
-            if page.name in newer or not newer.keys().isdisjoint(cited):
+            old = self.corpus.by_name[name]
+            if page.name in newer or not newer.keys().isdisjoint(cited) or _decides_anew(page, old):
                 continue
             lines = lines or self.corpus.entry(page).text.split("\n")
             if any(_KNOWS_IT_IS_OLD.search(_without_targets(lines[line - 1 : line])) for line in cited[name]):
                 continue
-            old, latest = (
-                self.corpus.by_name[name],
-                next((each for each in reversed(newer.values()) if each.quotable), None),
-            )
-            message = (
-                f"It relies on {old.title} ({name}), which is {old.status if old.retired else 'superseded'}."
-            )
+            latest = next((each for each in reversed(newer.values()) if each.quotable), None)
+            status = old.status if old.retired else "superseded"
+            message = f"It relies on {old.title} ({name}), which is {status}."
             hint = f"Cite {latest.name} instead." if latest else "Say what holds now."
-            more = {"other": (old, 1), "hint": hint}
-            report(ledger, "warning", page, cited[name][0], message, **more)
+            for line in sorted(set(cited[name])):
+                report(ledger, "warning", page, line, message, other=(old, 1), hint=hint)
 
     def _citations(self, page: Page) -> Iterator[tuple[int, Page | None]]:
         for link in page.links():
@@ -91,7 +89,7 @@ class Supersession:
         if reference in self._by_id:
             return self._by_id[reference]
         pages = self.corpus.by_wiki_name.get(wiki_name(unquote(reference)))
-        pages = pages or self._by_number.get(decision_number(reference), [])
+        pages = pages or self._by_number.get(decision_number(re.sub("决策|#", "", reference)), [])
         return pages[0] if len(pages) == 1 else None
 
     @cached_property
@@ -105,6 +103,11 @@ class Supersession:
             if page.decision and (number := decision_number(page.id) or decision_number(page.name)):
                 found.setdefault(number, []).append(page)
         return found
+
+
+def _decides_anew(page: Page, old: Page) -> bool:
+    """A decision on the same subject is the successor, though neither may say so."""
+    return bool(page.decision and old.decision and page.decision.subject == old.decision.subject != "")
 
 
 def _without_targets(lines: list[str]) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from ...knowledge import entry as entries
 from ...knowledge.hub.meanings import definitions_differ, fold, is_chinese
+from ...knowledge.words import singular
 from ...runs import keys
 from ...runs.ledger import Ledger
 from ..corpus import Corpus, report
-from ..facts import Page, Reference, Term
+from ..facts import Gloss, Page, Reference, Term
 
 Defined = tuple[Page, Term]
 
@@ -20,13 +21,13 @@ def check(corpus: Corpus, ledger: Ledger) -> None:
         key=lambda page: page.kind != "term",
     )
     glossary = [(page, term) for page in pages for term in page.terms]
-    english = _compare(glossary, ledger)
-    _check_glosses(corpus, english, ledger)
+    _compare(glossary, ledger)
+    _check_glosses(corpus, glossary, ledger)
     _check_variants(corpus, glossary, ledger)
 
 
-def _compare(glossary: list[Defined], ledger: Ledger) -> dict[str, Defined]:
-    """Hold each term against the first of its name. Returns the translated ones by their Chinese."""
+def _compare(glossary: list[Defined], ledger: Ledger) -> None:
+    """Hold each term against the first of its name."""
     by_chinese: dict[str, Defined] = {}
     by_english: dict[str, Defined] = {}
     meanings: dict[tuple[str, bool], Defined] = {}
@@ -53,7 +54,6 @@ def _compare(glossary: list[Defined], ledger: Ledger) -> dict[str, Defined]:
                     said = f"{' / '.join(filter(None, (term.cn, term.en)))} is defined as {term.definition[:120]!r} here"
                     _clash(ledger, this, first, said, repr(first[1].definition[:120]))
                     break
-    return by_chinese
 
 
 def _clash(ledger: Ledger, this: Defined, first: Defined, here: str, there: str) -> None:
@@ -62,22 +62,51 @@ def _clash(ledger: Ledger, this: Defined, first: Defined, here: str, there: str)
     report(ledger, "warning", this[0], this[1].line, message, other=other, hint="Keep one.")
 
 
-def _check_glosses(corpus: Corpus, by_chinese: dict[str, Defined], ledger: Ledger) -> None:
-    for page in corpus.pages if by_chinese else ():
-        defining = {term.cn for term in page.terms} if page.glosses else ()
-        for gloss in () if page.retired else page.glosses:
-            endings = (gloss.before[start:] for start in range(len(gloss.before) - 1))
-            known = next(filter(None, map(by_chinese.get, endings)), None)
-            if not known or known[1].cn in defining:
-                continue
-            # 部分退款（Partial refund） is a longer term, not another translation.
-            if _singular(known[1].en) not in fold(gloss.en) and _singular(gloss.en) not in fold(known[1].en):
-                term = known[1]
+def _check_glosses(corpus: Corpus, glossary: list[Defined], ledger: Ledger) -> None:
+    pages = [page for page in corpus.pages if page.glosses and not page.retired]
+    introduced = [(page, _term_of(gloss)) for page in pages for gloss in page.glosses if gloss.bold]
+    known: dict[str, Defined] = {}
+    for page, term in (*glossary, *introduced):
+        for name in (term.cn, _singular(term.en)) if term.cn and term.en else ():
+            known.setdefault(name, (page, term))
+    for page in pages:
+        defining = {term.line for term in page.terms}
+        for gloss in page.glosses:
+            found = next(filter(None, map(known.get, _endings(gloss.before))), None)
+            if found and gloss.line not in defining and _mistranslates(gloss, found[1]):
+                source, term = found
+                name, usual = (term.cn, term.en) if is_chinese(gloss.before) else (term.en, term.cn)
                 message = (
-                    f"{term.cn} is translated as {gloss.en!r} here, but as {term.en!r} in {known[0].name}."
+                    f"{name} is translated as {gloss.translation!r} here, but as {usual!r} in {source.name}."
                 )
-                other = known[0], term.line
-                report(ledger, "warning", page, gloss.line, message, other=other, basis="derived")
+                report(
+                    ledger, "warning", page, gloss.line, message, other=(source, term.line), basis="derived"
+                )
+
+
+def _term_of(gloss: Gloss) -> Term:
+    en, cn = sorted((gloss.before, gloss.translation), key=is_chinese)
+    return Term(gloss.line, gloss.line, cn, en)
+
+
+def _endings(words: str) -> list[str]:
+    """The names that these words may end in, longest first."""
+    if is_chinese(words):
+        return [words[start:] for start in range(len(words) - 1)]
+    listed = words.split()
+    return [_singular("".join(listed[start:])) for start in range(len(listed))]
+
+
+def _mistranslates(gloss: Gloss, term: Term) -> bool:
+    if is_chinese(gloss.translation):
+        usual, given = term.cn, gloss.translation
+        # Chinese in brackets is mostly a remark. Another word for the same thing shares a character with it.
+        if len(given) != len(usual) or set(usual).isdisjoint(given):
+            return False
+    else:
+        usual, given = _singular(term.en), _singular(gloss.translation)
+    # 部分退款（Partial refund） is a longer term, not another translation.
+    return usual not in given and given not in usual
 
 
 def _check_variants(corpus: Corpus, glossary: list[Defined], ledger: Ledger) -> None:
@@ -99,11 +128,7 @@ def _check_variants(corpus: Corpus, glossary: list[Defined], ledger: Ledger) -> 
     for page in corpus.pages:
         for use in () if page.retired else page.variants or ():
             better, source = preferred[use.text]
-            if (
-                source
-                and source[0] is page
-                and ((page.kind == "term" and len(page.terms) == 1) or use.line == source[1].line)
-            ):
+            if source and source[0] is page and source[1].line <= use.line <= source[1].last_line:
                 continue
             other = source and (source[0], source[1].line)
             message = f"{use.text!r} is discouraged: the term is {better!r}."
@@ -138,4 +163,4 @@ def _uses(
 
 
 def _singular(english: str) -> str:
-    return fold(english).removesuffix("s")
+    return singular(fold(english)) if english.strip("-_ ") else ""

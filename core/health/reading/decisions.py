@@ -3,29 +3,44 @@
 import re
 
 from ...knowledge.hub import meanings
+from ...knowledge.words import singular
 from ..facts import Decision, Figure, Reference
-from .prose import Prose, header_lines, plain, words
+from .prose import Prose, header_lines, plain
 
-_STATUS_WORDS = {"已取代": "superseded", "被取代": "superseded", "已被": "superseded", "已替代": "superseded"}
-_STATUS_WORDS |= {
-    "replaced": "superseded",
-    "已废弃": "deprecated",
-    "废弃": "deprecated",
-    "已归档": "archived",
+_STATUSES = {
+    "superseded": re.compile("replaced|superceded|已?被|已?(?:取代|替代)"),
+    "deprecated": re.compile("已?(?:废弃|弃用|作废|废止|过时|失效)"),
+    "archived": re.compile("已?归档"),
+    "rejected": re.compile("withdrawn|declined|已?(?:拒绝|否决|撤回)"),
+    "draft": re.compile("草稿|草案"),
+    "proposed": re.compile("已?提议|提案|待定"),
 }
-_STATUS_WORDS |= {"已拒绝": "rejected", "草稿": "draft", "提议": "proposed"}
-_STATUS_LINE = re.compile(r"(?im)^[-*# ]*(?:status|状态)\**(?:[:：]|[ \t]*\n)[\s*]{0,20}(.+)")
-_SUPERSEDED_BY = re.compile(r"(?im)^[->*_ ]*(?:superseded by|已?被)(.{1,200})")
+_STATUS_LINE = re.compile(r"(?im)^[-*#>| ]*(?:status|状态)\** ?(?:[:：|]|[ \t]*\n)[\s*]{0,20}(.+)")
+_SUPERSEDED_BY = re.compile(
+    r"(?im)^[->*_ ]*(?:(?:this (?:decision|adr) (?:is|was|has been) )?superseded by|(?:本决策)?已?被)(.{1,200})"
+)
 _SUPERSEDES = re.compile(
-    r"(?im)^[->*_ ]*(?:(?:this )?(?:decision |adr )?supersedes|(?:本决策)?取代了?)(.{1,200})"
+    r"(?im)^[->*_ ]*(?:(?:this )?(?:decision |adr )?(?:supersedes|replaces)|(?:本决策)?(?:取代|替代)了?)(.{1,200})"
 )
-_CITATION = re.compile(r"(?:ADR[- ]?|decision-)(\d{1,4})(?![\w.-]*\.md|\d)")
-_TARGET = re.compile(r"\]\(([^)#\s]+)|\[\[([^\]|#]+)|((?:ADR[- ]?|decision-)\d{1,4})")
+_DECISION_NAME = r"(?:ADR ?|adr-|[Dd]ecision[- ]#?|决策 ?|[A-Z]{1,5}-)\d{1,4}"
+_CITATION = re.compile(rf"(?<![A-Za-z]){_DECISION_NAME}(?![\w.-]*\.md|\d)")
+_TICKET_LIKE = re.compile(r"-(?<=[A-Z]-)\d")
+_TARGET = re.compile(rf"\]\(([^)#\s]+)|\[\[([^\]|#]+)|({_DECISION_NAME})")
 _NUMBERING = re.compile(r"(?i)^(?:(?:adr|decision|决策)[- ]?\d*|\d{1,4}(?=[.:：、-])|0\d+)[.:：、 -]+")
-_FILLERS = words(
-    "a, an, the, of, for, on, to, is, new, old, revised, updated, revisited, again, policy, v2, v3, decision"
+# Words of a title that say what was done to the subject, or that it has a limit, and not which subject it is.
+_FILLERS = frozenset(
+    """a an the of for on to is at new old revised updated revisited again v2 v3 decision policy rule strategy setting
+    set change update revise adjust extend shorten increase reduce raise lower extended shorter longer
+    max maximum limit cap count number window period deadline""".split()
 )
-_RULING = words("decision, decision outcome, outcome, summary, 决策, 决定, 结论, 决策内容")
+_CHINESE_FILLERS = re.compile(
+    r"调整为?|修订版?|更新|变更|修改|改为|延长|缩短|提高|降低|关于|[的为新至]"
+    r"|策略|规则|政策|最大|上限|限制|次数|期限|时限|(?<=超时)时间|窗口期?"
+)
+_RULING = re.compile(r"(?i)decision(?: outcome)?|outcome|summary|决策(?:内容|结果)?|决定|结论")
+_NUMERAL = re.compile(
+    r"[\d一二两三四五六七八九十百]|\b(?:one|two|three|four|five|six|seven|eight|nine|ten)\b", re.I
+)
 _BACKGROUND = re.compile(
     r"(?i)origin|related|history|context|background|alternative|option|consequence|reason|why|status|背景|备选|方案|影响|历史|原因"
 )
@@ -36,17 +51,21 @@ def status(prose: Prose, kind: str) -> str:
     stated = prose.entry.field("status")
     if not stated and kind == "decision":
         stated = next((plain(match[1]) for _, match in prose.find(_STATUS_LINE)), "")
-    stated = stated.lower()
-    known = (meaning for word, meaning in _STATUS_WORDS.items() if stated.startswith(word))
+    stated = re.sub(r"^\W+", "", stated.lower())
+    known = (meaning for meaning, pattern in _STATUSES.items() if pattern.match(stated))
     return next(known, re.split(r"\W", stated, maxsplit=1)[0])
 
 
 def successors(prose: Prose, kind: str) -> list[str]:
-    named = [*prose.entry.items("superseded_by"), *prose.entry.items("superseded-by")]
+    named = [
+        each for key in ("superseded_by", "superseded-by", "replaced_by") for each in prose.entry.items(key)
+    ]
     if kind == "decision":
         stated = (match[1] for _, match in prose.find(_STATUS_LINE))
         lines = [
-            line for line in (prose.entry.field("status"), *stated) if re.search("(?i)superseded by|被", line)
+            line
+            for line in (prose.entry.field("status"), *stated)
+            if re.search("(?i)(?:superseded|replaced) by|被", line)
         ]
         named += _targets(
             lines + [match[1] for _, match in prose.find(_SUPERSEDED_BY) if _replaces(match[0])]
@@ -60,16 +79,19 @@ def predecessors(prose: Prose, kind: str) -> list[str]:
 
 
 def citations(prose: Prose) -> list[Reference]:
-    if "ADR" not in prose.text and "decision-" not in prose.text:
+    if not (
+        _TICKET_LIKE.search(prose.text)
+        or any(word in prose.text for word in ("ADR", "adr-", "ecision", "决策"))
+    ):
         return []
     return [Reference(line, match[0]) for line, match in prose.find(_CITATION)]
 
 
 def read(prose: Prose) -> Decision:
     title = _NUMBERING.sub("", prose.entry.title)
-    topic = _topic(prose.entry.field("subject") or title)
+    topic = _topic(prose.entry.field("subject") or prose.entry.field("topic") or title)
     sections = {number: prose.heading_at(number) for number, line in prose.lines.items() if line.strip()}
-    ruling = [number for number, heading in sections.items() if heading and heading.text.lower() in _RULING]
+    ruling = [number for number, heading in sections.items() if heading and _RULING.fullmatch(heading.text)]
     numbers = ruling or [
         number
         for number, heading in sections.items()
@@ -85,6 +107,7 @@ def read(prose: Prose) -> Decision:
     figures = [
         Figure(number, dimension, value, written, _claim(sentence, topic))
         for number, line in lines
+        if _NUMERAL.search(line)
         for sentence in _SENTENCE_END.split(line)
         for dimension, values in meanings.figures(sentence).items()
         for value, written in values.items()
@@ -94,11 +117,9 @@ def read(prose: Prose) -> Decision:
 
 def _topic(title: str) -> list[str]:
     """A title's words, without its quantities: `Refund window of 14 days` is about the refund window."""
-    bare = meanings.without_quantities(title)
-    bare = re.sub(r"调整为?|修订版?|更新|变更|改为|[的为新]", "", bare)
-    return [
-        word.removesuffix("s") for word in re.findall(r"[a-z0-9]+|[^\W\da-z_]+", bare) if word not in _FILLERS
-    ]
+    bare = _CHINESE_FILLERS.sub("", meanings.without_quantities(title))
+    found = re.findall(r"[a-z0-9]+|[^\W\da-z_]+", bare)
+    return [singular(word) for word in found if singular(word) not in _FILLERS]
 
 
 def _claim(sentence: str, topic: list[str]) -> str:
@@ -110,7 +131,7 @@ def _claim(sentence: str, topic: list[str]) -> str:
 
 
 def _replaces(line: str) -> bool:
-    return re.search(r"(?i)superseded|取代|替代", line) is not None
+    return re.search(r"(?i)superseded|replaced|取代|替代", line) is not None
 
 
 def _targets(lines: list[str]) -> list[str]:

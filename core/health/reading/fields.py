@@ -1,36 +1,51 @@
 """The types that a page gives to entities' fields: in front matter, tables, lists and sentences."""
 
+import functools
 import re
 from collections.abc import Iterator
 
 from ...knowledge.hub.meanings import fold, type_key
 from ..facts import Field, Reference
-from .prose import Prose, header_lines, plain, words
+from . import labels
+from .prose import Prose, header_lines, plain
 
-_FIELD = words("field, field name, fields, attribute, 字段, 字段名, 字段名称")
-_MAYBE_FIELD = _FIELD | words("name, property, column, 名称, 属性, 属性名, 列名")
-_TYPE = words("type, data type, 类型, 数据类型, 字段类型")
-_SECTIONS = words(
-    "fields, attributes, properties, schema, columns, 字段, 字段说明, 字段列表, 字段定义, 属性, 表结构"
-)
 _TYPES = (
     r"(?:(?:big|small|tiny)?int(?:eger|\d\d?)?|long|float\d*|double|(?:big)?decimal|numeric|number|money|str(?:ing)?|text"
     r"|(?:var)?char|bool(?:ean)?|date(?:time)?|timestamp|uuid|enum|json|bytes|字符串|整数|布尔)(?:\([\d, ]+\))?"
 )
-_ITEM = re.compile(rf"[-*+] +(\w+) ?(?:[:：] *|[(（])({_TYPES})(?:$|[)）,，;；。.（]| [-—–(])", re.I)
+_ITEM = re.compile(rf"- (\w+) ?(?:[:：] *|[(（]|[-—–] )({_TYPES})(?:$|[)）,，;；。.（]| [-—–(#])", re.I)
 _STATED = re.compile(
-    rf"\.(\w+)[`*]* ?(?:[:：(（]|is (?:of type |stored as )?(?:an? )?|has (?:the )?type "
-    rf"|的类型[是为]|是|为) ?[`*]*({_TYPES})"
+    rf"\.(\w+)[`*]* ?(?:[:：(（]|(?:field )?(?:is (?:of type |stored as )?(?:an? )?|has (?:the )?type )"
+    rf"|(?:字段)?(?:的?类型[是为:：]|是|为)) ?[`*]*({_TYPES})"
     r"(?![A-Za-z0-9_])(?! (?!in\b|and\b|with\b)[a-z])"
 )
-_ENTITY_BEFORE = re.compile(r"(?<![A-Za-z0-9_./])[A-Z][a-z]\w*$", re.A)
+_ENTITY_BEFORE = re.compile(r"(?<![A-Za-z0-9_./])[A-Z][a-z]\w*$|(?<=`)[\u3400-\u9fff]+$", re.A)
+# A database, a language and an API each have their own word for one type.
+_SAME_TYPE = {
+    word: usual
+    for usual, spellings in {
+        "string": "varchar char text 文本",
+        "decimal": "numeric bigdecimal",
+        "int": "int32 整型",
+        "long": "bigint int64 长整型",
+        "double": "float64",
+        "bool": "布尔值 布尔型",
+        "datetime": "timestamp timestamptz localdatetime instant 时间戳",
+    }.items()
+    for word in spellings.split()
+}
+_QUALIFIER = re.compile(
+    r"(?i)[,，]? ?[(（]?(?:\b(?:required|optional|nullable|not null|unique|primary key|pk)\b(?![\[<])"
+    r"|必填|可选|可空|主键)[)）]?|\?$| ?\| ?(?:none|null)$"
+)
 _TYPE_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 
 
 def read(prose: Prose, kind: str) -> list[Field]:
     found = [*_from_front_matter(prose), *_from_tables(prose, kind)]
-    for number, line in prose.lines.items() if kind == "entity" else ():
-        if item := _ITEM.match(plain(line)):
+    listing = prose.lines if kind == "entity" else prose.sections(labels.FIELD_SECTION)
+    for number, line in listing.items():
+        if line.startswith(("- ", "* ", "+ ")) and (item := _ITEM.match(f"- {plain(line[2:])}")):
             found.append(_placed(prose, kind, number, item[1], item[2], says_field=False))
     for line, match in prose.find(_STATED):
         if entity := _ENTITY_BEFORE.search(prose.text[max(0, match.start() - 60) : match.start()]):
@@ -65,19 +80,19 @@ def _from_front_matter(prose: Prose) -> Iterator[Field]:
 
 def _from_tables(prose: Prose, kind: str) -> Iterator[Field]:
     for table in prose.tables:
-        says_field = table.column(_FIELD)
-        name, declared = table.column(_MAYBE_FIELD) if says_field is None else says_field, table.column(_TYPE)
-        if name is not None and declared is not None:
+        says_field = table.columns(labels.FIELD)
+        names, types = says_field or table.columns(labels.MAYBE_FIELD), table.columns(labels.TYPE)
+        if names and types:
             for line, cells in prose.rows(table):
                 yield _placed(
-                    prose, kind, line, cells[name], cells[declared], says_field=says_field is not None
+                    prose, kind, line, cells[names[0]], cells[types[0]], says_field=bool(says_field)
                 )
 
 
 def _placed(prose: Prose, kind: str, line: int, name: str, declared: str, *, says_field: bool) -> Field:
     """A field of whatever its section is about."""
     heading = prose.heading_at(line)
-    if heading and heading.text.lower() in _SECTIONS:
+    if heading and labels.FIELD_SECTION.fullmatch(heading.text):
         says_field, level = True, heading.level
         while heading and heading.level >= level:
             heading = prose.heading_at(heading.line - 1)
@@ -88,7 +103,9 @@ def _placed(prose: Prose, kind: str, line: int, name: str, declared: str, *, say
 
 def _subject(title: str) -> str:
     """`Refund` for `Refund (退款单)`, `Entity: Refund` and `Refund fields`."""
-    bare = re.sub(r"(?i)^(?:entity|实体) ?[:：] ?| ?(?:\bentity|\bfields|实体|字段)$", "", title)
+    bare = re.sub(
+        r"(?i)^(?:entity|实体) ?[:：] ?| ?(?:\b(?:entity|fields|model|schema)|实体|字段|模型)$", "", title
+    )
     both = re.fullmatch(r"(.+?) ?[(（](.+)[)）]", bare)
     if both and both[1].isascii() != both[2].isascii():
         return both[1] if both[1].isascii() else both[2]
@@ -96,4 +113,10 @@ def _subject(title: str) -> str:
 
 
 def _field(line: int, entity: str, name: str, declared: str, *, sure: bool) -> Field:
-    return Field(line, entity, name, declared, (fold(entity), fold(name)), type_key(declared), sure)
+    return Field(line, entity, name, declared, (fold(entity), fold(name)), _type_key(declared), sure)
+
+
+@functools.lru_cache(maxsize=1024)
+def _type_key(declared: str) -> str:
+    name, bracket, size = type_key(_QUALIFIER.sub("", declared)).partition("(")
+    return _SAME_TYPE.get(name, name) + bracket + size

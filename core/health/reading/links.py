@@ -11,7 +11,7 @@ from ...knowledge.markdown import slug
 from ..facts import WITH_ANCHORS, Link
 
 # Another host, or something that a site generator fills in.
-_ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|.*(?:\{\{|\{%|\$\{|<%)")
+_ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|[^{$<]*+.*?(?:\{\{|\{%|\$\{|<%)")
 # Shell tests, nested lists and a table of contents also come in double brackets.
 _NO_WIKILINK = re.compile(r"""[\s:"'$]|.*[\[\]=<>]|[\d\s,.-]*$|_?toc_?$""", re.I)
 _SYMBOL = re.compile(r"[\w./-]+\.\w{1,5}(?:#[A-Za-z_]\w*)+(?:\(\))?")
@@ -26,7 +26,7 @@ def read(entry: Entry) -> list[Link]:
         elif target.startswith("#"):
             need = entry.name + _anchor(target[1:])
         else:
-            need = "" if target.startswith(("https:", "http:")) else _need(folder, target)
+            need = _need(folder, target)
         if need:
             found.append(Link(kind, target, line, need))
     for code, line in entry.outline.code_spans:
@@ -43,7 +43,6 @@ def _wiki_need(page: str, target: str) -> str:
     return f"[[{wiki_name(name)}{fragment}" if name else page + fragment
 
 
-@functools.lru_cache(maxsize=1 << 16)
 def _need(folder: str, target: str) -> str:
     if not target or _ELSEWHERE.match(target):
         return ""
@@ -52,12 +51,15 @@ def _need(folder: str, target: str) -> str:
     if not written:
         return ""
     # A # in a file's name stays encoded, so that the first # always starts the fragment.
-    path = posixpath.normpath(posixpath.join(folder, written)).replace("#", "%23")
+    path = posixpath.normpath(f"{folder}/{written}" if folder and written[0] != "/" else written).replace(
+        "#", "%23"
+    )
     if path.lower().endswith(WITH_ANCHORS):
         return path + _anchor(fragment)
     return f"{path}#{unquote(fragment)}".replace("\n", " ") if fragment else path
 
 
+@functools.lru_cache(maxsize=1024)
 def _anchor(fragment: str) -> str:
     anchor = unquote(fragment).lower().partition(":~:")[0].removeprefix("user-content-").replace("\n", " ")
     return "" if anchor in ("", "top") else f"#{anchor}"

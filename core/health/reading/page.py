@@ -11,6 +11,8 @@ from ..facts import Page, Reference
 from . import decisions, fields, links, terms
 from .prose import Prose, header_lines
 
+_RELATIONS = ("related", "depends_on", "relies_on", "decisions")
+
 Stamped = tuple[str, tuple[int, int, int]]
 
 
@@ -41,7 +43,7 @@ def read(entry: Entry, stamp: tuple[int, int, int]) -> Page:
         offers=f"\n{address}#".join([address, *sorted(anchor.lower() for anchor in entry.outline.anchors())]),
         needs="\n".join({link.need for link in found}),
         packed_links=msgspec.msgpack.encode(found) if found else b"",
-        related=_references(entry, "related"),
+        related=[each for key in _RELATIONS for each in _references(entry, key)],
         cited_decisions=decisions.citations(prose),
         supersedes=decisions.predecessors(prose, kind),
         superseded_by=decisions.successors(prose, kind),
@@ -57,5 +59,5 @@ def read(entry: Entry, stamp: tuple[int, int, int]) -> Page:
 
 
 def _references(entry: Entry, key: str) -> list[Reference]:
-    items = entry.items(key)
+    items = entry.items(key) if key in entry.meta else []
     return list(map(Reference, header_lines(entry, key, items), items)) if items else []

@@ -11,16 +11,17 @@ from ...knowledge.markdown import Heading
 
 _TABLE_RULE = re.compile(r"\n[ \t]*(?:\|[ \t]*)?:?-+:?[ \t]*\|[-:| \t]*(?=\n)")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_REMARK = re.compile(r"[(（][^()（）|]*[)）]")
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 _DECORATION = re.compile(r"\\([^\w\s])|[*`]|(?<!\w)__|__(?!\w)")
 
 
 class Table(NamedTuple):
     line: int
-    header: list[str]  # in lower case
+    header: list[str]  # without remarks in brackets
 
-    def column(self, names: frozenset[str]) -> int | None:
-        return next((index for index, name in enumerate(self.header) if name in names), None)
+    def columns(self, label: re.Pattern[str]) -> list[int]:
+        return [index for index, name in enumerate(self.header) if label.fullmatch(name)]
 
 
 class Prose:
@@ -41,13 +42,24 @@ class Prose:
         index = bisect_right(blocks, line, key=lambda block: block[0])
         return index > 0 and line <= blocks[index - 1][1]
 
-    def find(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, re.Match[str]]]:
-        line, counted = self.entry.body_line, 0
-        for match in pattern.finditer(self.text):
-            line += self.text.count("\n", counted, match.start())
+    def find(self, pattern: re.Pattern[str], text: str = "") -> Iterator[tuple[int, re.Match[str]]]:
+        """Matches outside code, in the body or in a `text` that has the same lines."""
+        text, line, counted = text or self.text, self.entry.body_line, 0
+        for match in pattern.finditer(text):
+            line += text.count("\n", counted, match.start())
             counted = match.start()
             if not self.in_code(line):
                 yield line, match
+
+    def sections(self, title: re.Pattern[str]) -> dict[int, str]:
+        """The lines of the sections whose heading starts like this, with their subsections."""
+        found: dict[int, str] = {}
+        for index, heading in enumerate(self.headings):
+            if title.match(heading.text) and heading.line not in found:
+                ends = (each.line for each in self.headings[index + 1 :] if each.level <= heading.level)
+                end = next(ends, self.entry.body_line + len(self.lines))
+                found |= {number: self.lines[number] for number in range(heading.line, end)}
+        return found
 
     def heading_at(self, line: int) -> Heading | None:
         index = bisect_right(self.headings, line, key=lambda heading: heading.line)
@@ -58,9 +70,8 @@ class Prose:
         found = []
         for line, rule in self.find(_TABLE_RULE) if "|" in self.text else ():
             header = self.text[self.text.rfind("\n", 0, rule.start()) + 1 : rule.start()]
-            found.append(
-                Table(line, [cell.strip(" \t*`") for cell in header.lower().strip().strip("|").split("|")])
-            )
+            cells = _REMARK.sub("", header).strip().strip("|").split("|")
+            found.append(Table(line, [cell.strip(" \t*`✅❌") for cell in cells]))
         return found
 
     def rows(self, table: Table) -> Iterator[tuple[int, list[str]]]:
@@ -89,8 +100,6 @@ def header_lines(entry: Entry, key: str, texts: Iterable[str] = ("",)) -> Iterat
 def plain(markdown: str) -> str:
     """The words of one line, without emphasis, backticks and link targets."""
     text = _LINK.sub(lambda link: link[1] or link[2] or "", markdown) if "[" in markdown else markdown
-    return _DECORATION.sub(lambda mark: mark[1] or "", text).strip()
-
-
-def words(listed: str) -> frozenset[str]:
-    return frozenset(word.strip() for word in listed.split(","))
+    if "\\" in text or "__" in text:
+        return _DECORATION.sub(lambda mark: mark[1] or "", text).strip()
+    return text.replace("*", "").replace("`", "").strip()

@@ -5,76 +5,109 @@ from collections.abc import Iterator
 
 from ...knowledge.hub.meanings import is_chinese
 from ..facts import Gloss, Term
-from .prose import Prose, header_lines, plain, words
+from . import labels
+from .prose import Prose, Table, header_lines, plain
 
-_CHINESE = words("cn, zh, chinese, 中文, 中文名, 中文名称, 中文术语, 中文翻译, 译名")
-_ENGLISH = words("en, english, 英文, 英文名, 英文名称, 英文术语, 英语")
-_NAME = words("term, terms, name, word, 术语, 名词, 名称, 词汇, 词条")
-_DEFINITION = words("definition, meaning, description, 定义, 含义, 释义, 解释, 说明, 描述")
-_AVOID = words(
-    "discouraged, discouraged variants, avoid, do not use, don't use, not, deprecated, forbidden, "
-    "不推荐, 不推荐用法, 不要用, 不要使用, 避免, 避免使用, 禁用, 禁用词, 弃用"
+_GLOSSARY = re.compile(
+    r"glossar|terminolog|vocabular|ubiquitous.language|word.?list|^(?:(?:key|domain|business) )?(?:terms|definitions)\b"
+    r"(?! (?:of|and) )|术语|词汇|名词解释|用词|用语",
+    re.I,
 )
-_GLOSSARY = re.compile(r"glossar|terminolog|vocabular|(?:^|/)terms(?:\.md|/|$)|术语|词汇|名词解释", re.I)
-_PAIR = re.compile(r"([^()（）/|]{1,60}?) ?(?:[(（]([^()（）]{1,60})[)）]|[/|] ?([^()（）/|]{1,60}))")
-_LABELLED = re.compile(r"(?:[-*+] +)?([^:：]{1,130}?) ?(?:[:：]|\s[—–-]\s|——) *(.*)")
-_SEPARATORS = re.compile(r"[,，、;；/]")
-_GLOSS = re.compile(r"[（(]([A-Z][a-z]+(?:[ -]?[A-Za-z][a-z]+){0,2})[)）]")
-_CHINESE_END = re.compile(r"([\u3400-\u9fff]+)\** ?$")
-_NOT_TERMS = words(
-    "origin, related, see also, example, examples, note, notes, usage, history, sources, overview, introduction, "
-    "owner, status, source, scope, 参见, 示例, 例子, 备注, 注意, 用法, 来源, 概述, 相关"
+_PAIR = re.compile(
+    r"([^()（）/|]{1,60}?) ?(?:[(（]([^()（）]{1,60})[)）]|(?:[/|=→]|->) ?([^()（）/|]{1,60}))"
 )
+_LABELLED = re.compile(r"(?:(?:[-*+]|\d+\.) +)?([^:：]{1,130}?) ?(?:[:：]|\s[—–-]\s|——) *(.*)")
+_ITEM = re.compile(r"[-*+] |\d+\. |\*\*")
+_QUOTED = r"[\"“「'‘]([^\"“”「」'‘’]{1,40})[\"”」'’]"
+# The end of a definition, as in: A stock keeping unit (do not use "item code").
+_AVOID_CLAUSE = re.compile(
+    rf"(?:^|[.,;(—。，；（]) ?(?:{labels.AVOID.pattern})(?: ?[:：]([^.。()（）]+)| ?((?:{_QUOTED}(?:[,、或和/ ]|or)*)+))",
+    re.I,
+)
+_RULE = re.compile(
+    rf"(?:use|say|write|prefer|使用|用|写作) ?{_QUOTED}[,，;； (（]*"
+    rf"(?:instead of|rather than|over|而不是|而非|{labels.AVOID.pattern}) ?{_QUOTED}",
+    re.I,
+)
+_SEPARATORS = re.compile(r"[,，、;；/或]| or |<br ?/?>")
+_NO_VARIANTS = ("none", "true", "false", "yes", "no")
+_ENGLISH_GLOSS = re.compile(r"\(([A-Z][a-z]+(?:[ -]?[A-Za-z][a-z]+){0,2})[)）]")
+_CHINESE_GLOSS = re.compile(r"\(([\u3400-\u9fff]{2,6})[)）]")
+_CHINESE_END = re.compile(r"(\*\*)?([\u3400-\u9fff]+)\** ?$")
+_ENGLISH_END = re.compile(r"(\*\*)?([A-Za-z]+(?: [A-Za-z]+){0,2})\** ?$")
 
 
 def read(prose: Prose, kind: str) -> list[Term]:
     entry = prose.entry
-    lists_terms = bool(_GLOSSARY.search(entry.title) or _GLOSSARY.search(entry.name.rpartition("/")[2]))
-    found = list(_from_tables(prose, in_glossary=lists_terms or kind == "term"))
+    is_glossary = bool(_GLOSSARY.search(entry.title) or _GLOSSARY.search(entry.name.rpartition("/")[2]))
+    listed = prose.lines if is_glossary else prose.sections(_GLOSSARY)
+    found = list(_from_front_matter(prose))
+    for table in prose.tables:
+        found += _from_table(prose, table, in_glossary=kind == "term" or table.line in listed)
     declared = any(key in entry.meta for key in ("cn", "zh", "en"))
-    if kind == "term" and (declared or not (lists_terms or found)):
+    if kind == "term" and (declared or not (is_glossary or found)):
         found.append(_of_whole_page(prose))
-    elif lists_terms:
-        found += _from_list(prose)
+    elif listed:
+        found += _from_list(prose, listed)
     elif declared or "discouraged" in entry.meta:
         found.append(_declared(prose))
-    return [term for term in found if term.name]
+    return [_with_avoid_clause(term) for term in found if term.name]
 
 
 def glosses(prose: Prose) -> list[Gloss]:
-    found = []
-    for line, match in () if prose.text.isascii() else prose.find(_GLOSS):
-        if before := _CHINESE_END.search(prose.text[max(0, match.start() - 16) : match.start()]):
-            found.append(Gloss(line, before[1], match[1]))
+    if prose.text.isascii():
+        return []
+    # A pattern that starts with one fixed character is found several times faster.
+    text, found = prose.text.replace("（", "("), []
+    for bracket, ending in ((_ENGLISH_GLOSS, _CHINESE_END), (_CHINESE_GLOSS, _ENGLISH_END)):
+        for line, match in prose.find(bracket, text):
+            if before := ending.search(text[max(0, match.start() - 40) : match.start()]):
+                found.append(Gloss(line, before[2], match[1], bold=bool(before[1])))
     return found
 
 
-def _from_tables(prose: Prose, in_glossary: bool) -> Iterator[Term]:
-    for table in prose.tables:
-        named = [
-            column for names in (_NAME, _CHINESE, _ENGLISH) if (column := table.column(names)) is not None
-        ]
-        definition, avoid = table.column(_DEFINITION), table.column(_AVOID)
-        says_term = "term" in table.header or "术语" in table.header
-        if len(named) < 2 and not (named and (in_glossary or (says_term and avoid is not None))):
-            continue
-        for line, cells in prose.rows(table):
-            term = Term(line, definition="" if definition is None else cells[definition])
-            for column in named:
-                _name(term, cells[column])
-            term.discouraged = [] if avoid is None else _variants(cells[avoid])
+def _from_front_matter(prose: Prose) -> Iterator[Term]:
+    for key in ("terms", "glossary", "glossary_terms"):
+        listed = prose.entry.meta.get(key)
+        rows = (
+            [each for each in listed if isinstance(each, dict) and each] if isinstance(listed, list) else []
+        )
+        starts = (f"{next(iter(row))}:" for row in rows)
+        for line, row in zip(header_lines(prose.entry, key, starts), rows, strict=True):
+            term = Term(line, line)
+            for label, value in row.items():
+                for text in value if isinstance(value, list) else [value]:
+                    _take_labelled(term, label, text if isinstance(text, str) else "")
             yield term
+
+
+def _from_table(prose: Prose, table: Table, in_glossary: bool) -> Iterator[Term]:
+    if table.columns(labels.NAME) and (in_glossary or _lists_terms(table)):
+        for line, cells in prose.rows(table):
+            term = Term(line, line)
+            for label, cell in zip(table.header, cells, strict=False):
+                _take_labelled(term, label, cell)
+            yield term
+
+
+def _lists_terms(table: Table) -> bool:
+    if table.columns(labels.TYPE):  # a table of fields may name each in two languages too
+        return False
+    return bool(
+        (table.columns(labels.LANGUAGE) and len(table.columns(labels.NAME)) > 1)
+        or (table.columns(labels.TERM) and table.columns(labels.DEFINITION))
+        or (table.columns(labels.PREFERRED) and table.columns(labels.AVOID))
+    )
 
 
 def _declared(prose: Prose) -> Term:
     entry = prose.entry
     key = next((key for key in ("en", "cn", "zh", "title") if key in entry.meta), None)
     line = next(header_lines(entry, key)) if key else next((heading.line for heading in prose.headings), 1)
-    term = Term(line, entry.field("cn") or entry.field("zh"), entry.field("en"), entry.field("definition"))
-    for key in entry.meta.keys() & _AVOID:
-        term.discouraged = sorted(
-            {*term.discouraged, *(word for each in entry.items(key) for word in _variants(each))}
-        )
+    term = Term(line, line, entry.field("cn") or entry.field("zh"), entry.field("en"))
+    for label in entry.meta:
+        for text in () if label == "description" else entry.items(label):
+            _take_labelled(term, label, text)
     _name(term, entry.title)
     return term
 
@@ -83,60 +116,97 @@ def _of_whole_page(prose: Prose) -> Term:
     term = _declared(prose)
     for number, line in prose.lines.items():
         heading = prose.heading_at(number)
-        if not (heading and heading.text.lower() in _NOT_TERMS):
-            _take_line(term, number, line)
+        if heading and labels.AVOID.fullmatch(heading.text) and _ITEM.match(line):
+            term.discouraged += _variants(plain(line[2:]))
+        elif not (heading and labels.ASIDE.fullmatch(heading.text)):
+            _take_line(term, line)
+        term.last_line = number
     return term
 
 
-def _from_list(prose: Prose) -> list[Term]:
-    """Terms as list items (`- **退款** (Refund): …`), or as headings with a paragraph each."""
+def _from_list(prose: Prose, lines: dict[int, str]) -> list[Term]:
+    """Terms as list items (`- **退款** (Refund): …`), as a definition list, or as headings with a paragraph each."""
     found: list[Term] = []
     headings = {heading.line: heading for heading in prose.headings}
     current: Term | None = None
-    for number, line in prose.lines.items():
-        labelled = _LABELLED.fullmatch(plain(line)) if line.startswith(("- ", "* ", "+ ", "**")) else None
+    for number, line in lines.items():
+        labelled = _LABELLED.fullmatch(plain(line)) if _ITEM.match(line) else None
+        explaining = current and current.definition and current.line in headings
         if heading := headings.get(number):
-            is_term = heading.level > 1 and len(heading.text) > 1 and heading.text.lower() not in _NOT_TERMS
-            current = Term(number) if is_term else None
-            if current:
-                _name(current, heading.text)
-                found.append(current)
-        elif (
-            labelled
-            and not (current and current.definition and current.line in headings)
-            and _is_term(labelled[1])
-        ):
-            current = Term(number, definition=labelled[2])
-            _name(current, labelled[1])
-            found.append(current)
+            is_term = heading.level > 1 and len(heading.text) > 1 and _is_term(heading.text)
+            current = _named(number, heading.text) if is_term and not _GLOSSARY.search(heading.text) else None
+        elif rule := _RULE.match(plain(line.replace("`", '"')).lstrip("-+ ")):
+            current = _named(number, rule[1])
+            current.discouraged = [rule[2]]
+        elif labelled and _is_term(labelled[1]) and (not explaining or len(_split_pair(labelled[1])) == 2):
+            current = _named(number, labelled[1], labelled[2])
+        elif line.strip() and lines.get(number + 1, "").startswith(": ") and not line.startswith(": "):
+            current = _named(number, plain(line))
         elif current:
-            _take_line(current, number, line)
+            _take_line(current, line.removeprefix(": "))
+            current.last_line = number
+        if current and current.line == number:
+            found.append(current)
     return found
 
 
+def _named(line: int, name: str, definition: str = "") -> Term:
+    term = Term(line, line, definition=definition)
+    _name(term, name)
+    return term
+
+
 def _is_term(label: str) -> bool:
-    return all(label.lower() not in known for known in (_CHINESE, _ENGLISH, _DEFINITION, _AVOID, _NOT_TERMS))
+    return not any(
+        known.fullmatch(label) for known in (labels.LANGUAGE, labels.DEFINITION, labels.AVOID, labels.ASIDE)
+    )
 
 
-def _take_line(term: Term, number: int, line: str) -> None:
-    text = plain(line)
+def _take_labelled(term: Term, label: str, text: str) -> bool:
+    """Whether the label, a column's or a key's or a line's, is one that says something of a term."""
+    label = label.replace("_", " ")
+    if labels.AVOID.fullmatch(label):
+        term.discouraged += _variants(text)
+    elif labels.NAME.fullmatch(label):
+        _name(term, text)
+    elif labels.DEFINITION.fullmatch(label):
+        term.definition = term.definition or text
+    else:
+        return False
+    return True
+
+
+def _take_line(term: Term, line: str) -> None:
+    text = plain(line).lstrip("> ")
     if not text or text.startswith(("#", "<", "|", "===", "---")):
         return
     labelled = _LABELLED.fullmatch(text)
-    label = labelled[1].lower() if labelled else ""
-    if labelled and label in _AVOID:
-        term.discouraged = [*term.discouraged, *_variants(labelled[2])]
-    elif labelled and (label in _CHINESE or label in _ENGLISH):
-        _name(term, labelled[2])
-    elif labelled and label in _DEFINITION:
+    if labelled and labels.DEFINITION.fullmatch(labelled[1]):
         term.definition = labelled[2]
-    elif not term.definition and label not in _NOT_TERMS:
+    elif labelled and (_take_labelled(term, *labelled.groups()) or labels.ASIDE.fullmatch(labelled[1])):
+        return
+    elif term.definition:
+        term.discouraged += _avoided(_AVOID_CLAUSE.search(text))
+    else:
         names = _split_pair(labelled[1] if labelled else text)
         if {term.cn, term.en} & set(names):  # the line repeats the name, perhaps with its translation
             for name in names:
                 _name(term, name)
             text = labelled[2] if labelled else ""
         term.definition = text
+
+
+def _with_avoid_clause(term: Term) -> Term:
+    if clause := _AVOID_CLAUSE.search(term.definition):
+        term.definition = term.definition[: clause.start()].strip()
+        term.discouraged += _avoided(clause)
+    return term
+
+
+def _avoided(clause: re.Match[str] | None) -> list[str]:
+    if clause is None:
+        return []
+    return _variants(clause[1] or ",".join(re.findall(_QUOTED, clause[2])))
 
 
 def _name(term: Term, text: str) -> None:
@@ -157,7 +227,10 @@ def _split_pair(text: str) -> list[str]:
 
 
 def _variants(text: str) -> list[str]:
-    found = (word.strip(" .。\"'“”「」~") for word in _SEPARATORS.split(text.replace("N/A", "")))
+    without_remarks = re.sub(r"(?i)\bn/a\b|[(（][^()（）]*[)）]", "", text)
+    found = (word.strip(" .。\"'“”「」~❌") for word in _SEPARATORS.split(without_remarks))
     return [
-        word for word in found if len(word) > 1 and any(map(str.isalpha, word)) and word.lower() != "none"
+        word
+        for word in found
+        if len(word) > 1 and any(map(str.isalpha, word)) and word.lower() not in _NO_VARIANTS
     ]

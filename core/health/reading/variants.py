@@ -11,9 +11,10 @@ from ..facts import Reference
 _NOT_PROSE = re.compile(r"`[^`]*`|\]\([^()]*\)|https?://\S+|<[^<>]*>|~~[^~]*~~")
 # A line that warns against a word has to spell it.
 _WARNING = re.compile(
-    r"discouraged|\bavoid|\b(?:do not|don't|never) (?:use|say|write|call)|formerly"
+    r"discouraged|(?<!to )\bavoid|\b(?:do not|don't|never) (?:use|say|write|call)|formerly"
     r"|不推荐|不要[用使写说叫]|避免使用|禁用词|旧称|曾称"
 )
+_RULED_OUT = re.compile(r"(?:\bnot|instead of|rather than|而不是|而非)[ *\"“「']*$")
 
 
 class Finder:
@@ -55,7 +56,8 @@ class Finder:
             end = -negative_end
             if end > covered and _stands_alone(line, start, end):
                 covered = end
-                found += [word] * bad
+                if bad and not _RULED_OUT.search(line, max(0, start - 20), start):
+                    found.append(word)
         return found
 
 

@@ -15,6 +15,7 @@ from ...knowledge.hub.reminder import is_code
 from ...knowledge.symbols import split
 from ...repo import Repo
 from ...runs.ledger import Ledger
+from ...text import count
 from ..corpus import Corpus, report
 from ..facts import Link, Page
 from ..subject import Subject
@@ -56,18 +57,16 @@ def check_code(corpus: Corpus, changes: "list[Progress]", since: str, ledger: Le
     for path, _ in lines.most_common():
         folders[path.rpartition("/")[0]].append(path)
     for folder, paths in folders.items():
-        changed, count = (
-            sum(lines[path] for path in paths),
-            len({each for path in paths for each in commits[path]}),
-        )
-        if changed < corpus.subject.settings.churn_lines and count < BUSY_COMMITS:
+        changed = sum(lines[path] for path in paths)
+        touching = len({each for path in paths for each in commits[path]})
+        if changed < corpus.subject.settings.churn_lines and touching < BUSY_COMMITS:
             continue
         named = _words(f"{folder} {paths[0].rpartition('/')[2].partition('.')[0]}")
         if told.isdisjoint(named) and not any(_overlaps(source, folder) for source in documented):
             message = (
                 f"{folder or 'The top folder'} changed a lot, and no backflow or entry says what was learned."
             )
-            hint = f"{changed} lines in {count} commit(s). Send what is new with `steward hub push`."
+            hint = f"{count(changed, 'line')} in {count(touching, 'commit')}. Send what is new with `steward hub push`."
             evidence = [f"cmd:git log --since={since[:10]} --numstat -- {folder or '.'}"]
             ledger.find("warning", message, evidence, basis="derived", path=paths[0], line=1, hint=hint)
 
@@ -93,8 +92,8 @@ def check_searches(subject: Subject, since: str, ledger: Ledger) -> None:
             elif misses.get(query) != 0:
                 misses[query] += 1
     index = posixpath.join(subject.folders[0], routing_map.FILE_NAME)
-    for query, count in (+misses).most_common(MOST_SEARCHES):
-        hint = f"Asked {count} time(s). Write the entry, or give an existing one this alias."
+    for query, times in (+misses).most_common(MOST_SEARCHES):
+        hint = f"Asked {count(times, 'time')}. Write the entry, or give an existing one this alias."
         message = f"A search for {query!r} found nothing."
         ledger.find("info", message, ["cmd:steward log --kind retrieval"], path=index, line=1, hint=hint)
 
@@ -117,7 +116,7 @@ def check_names(corpus: Corpus, ledger: Ledger) -> None:
         pages = {page.name for page, *_ in uses[key]}
         page, line, name, sure = max(uses[key], key=lambda use: use[3])
         if sure or (len(pages) > 1 and not key.endswith(("error", "exception"))):
-            hint = f"{len(pages)} page(s) name it. Give it a page, or a term in the glossary."
+            hint = f"It is on {count(len(pages), 'page')}. Give it a page, or a term in the glossary."
             report(
                 ledger, "info", page, line, f"{name} is named, but never defined.", basis="derived", hint=hint
             )

@@ -33,6 +33,39 @@ FAULTS = [
     ),
     ("terms", "词汇.md", page("# 词汇\n\n## 发票\n\n付款的凭证。\n\n## 发票 ←\n\n仓库里的一张清单。")),
     ("terms", "zz.md", page("| Term | Avoid |\n|---|---|\n| Cart | basket |\n\nFill the baskets. ←")),
+    (
+        "terms",
+        "zz.md",
+        page("| Use | Don't use |\n|---|---|\n| allowlist | whitelist |\n\nTo avoid it, whitelist us. ←"),
+    ),
+    (
+        "terms",
+        "zz.md",
+        page(
+            "| 中文（推荐） | 禁止使用 |\n|---|---|\n| 登录 | 登陆 |\n| 注销 | 无 |\n\n## 术语\n\n先登陆。 ←"
+        ),
+    ),
+    (
+        "terms",
+        "zz.md",
+        page('## Glossary\n\n- **SKU**: a stock unit (do not use "item code")\n\n## Use\n\nThe item code. ←'),
+    ),
+    ("terms", "zz.md", page("## 术语\n\n- **账户**：资金账户。不要使用“帐户”。\n\n## 用法\n\n查看帐户。 ←")),
+    (
+        "terms",
+        "zz.md",
+        page("## Terms\n\n### Tenant\n\nA customer.\n\nDeprecated names: org\n\n## Use\n\nAn org. ←"),
+    ),
+    ("terms", "zz.md", page("## Word list\n\n- Use `sign in`, not `log on`\n\n## Use\n\nLog on first. ←")),
+    ("terms", "zz.md", page("# Glossary\n\nRefund ←\n: A coupon for the next purchase.")),
+    ("terms", "zz.md", page("", terms="\n  - {cn: 订单, en: Order}\n  - {cn: 退款, en: Payback} ←")),
+    ("terms", "zz.md", page("Ask for a refund (退费). ←")),
+    ("terms", "zz.md", page("**运单**（Waybill）随货走。\n打印运单（Label）。 ←")),
+    ("contradictions", "zz.md", page("# Refund model\n\n## Fields\n\n- `amount` — float ←")),
+    ("contradictions", "zz.md", page("As Decision 1 says. ←")),
+    ("contradictions", "zz.md", page("", depends_on="[adr-1] ←")),
+    ("contradictions", "decisions/zz.md", page("# Extend the refund period\n\nAsk within 30 days. ←")),
+    ("contradictions", "decisions/龟.md", page("# 延长发票保存时限\n\n改为十五年。 ←")),
     ("staleness", "zz.md", page("# Old", updated=f"{days_ago(31)} ←")),
     ("staleness", "zz.md", page("# 旧", updated="2020年3月1日 ←")),
     ("staleness", "zz.md", page("# Odd", updated="last week ←")),
@@ -76,6 +109,25 @@ def test_a_planted_fault_is_found_at_its_line(wiki, check, name, text):
     assert places(run(wiki)) == [(check, name, text[: text.index("←")].count("\n") + 1)]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Say refund, not reimbursement. A refund (见下文) is quick.",
+        "## Glossary\n\n- **Gift card**: money on a card (not refundable)\n\n## Use\n\nOrders are refundable.",
+        "| 名称 | 英文名 | 类型 |\n|---|---|---|\n| 退款 | returned | bool |",
+        f"# Refund\n\n{FIELDS}| amount | NUMERIC(10, 2) NOT NULL |\n| amount | BigDecimal (required) |",
+    ],
+)
+def test_what_only_looks_like_a_fault(wiki, text):
+    wiki.write(in_knowledge({"zz.md": page(text + "\n")}))
+    assert run(wiki).findings == []
+
+
+def test_each_line_that_relies_on_a_superseded_decision(wiki):
+    wiki.write(in_knowledge({"zz.md": page("See ADR-1.\n\nAnd [this](decisions/0001-window.md).\n")}))
+    assert places(run(wiki)) == [("contradictions", "zz.md", 4), ("contradictions", "zz.md", 6)]
+
+
 def test_without_updated_the_last_commit_counts(wiki, monkeypatch):
     wiki.commit(in_knowledge({"fresh.md": "# Fresh\n"}))
     assert run(wiki).findings == []
@@ -84,7 +136,7 @@ def test_without_updated_the_last_commit_counts(wiki, monkeypatch):
     wiki.write(in_knowledge({"draft.md": "# Draft\n"}))
     done = run(wiki)
     assert places(done) == [("staleness", "旧 页.md", 1)]
-    assert "1 page(s) is unknown" in done.limitations[0]
+    assert "1 page is unknown" in done.limitations[0]
 
 
 def test_a_source_that_changed_after_its_page(wiki):
