@@ -33,7 +33,6 @@ class FileChange(Struct, frozen=True):
 class FileLook(Struct, frozen=True):
     path: str
     names_only: bool = False  # glob and list, unlike read and grep, open no file
-    partial: bool = False  # a range of lines was asked for
 
 
 class Call(Struct, kw_only=True):

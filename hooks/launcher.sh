@@ -3,23 +3,25 @@
 # It holds no rule: it hands the payload on stdin to the engine, and starts one if need be.
 # The usual call uses builtins only and ends half way down, because bash parses as it goes.
 [ "$BASH" ] || exec bash -p "$0" "$@"
-[[ $STEWARD_OFF == 1 ]] && exit 0
+[[ $STEWARD_OFF == 1 ]] && exec cat >/dev/null
 trap '' PIPE
 LC_ALL=C root=${BASH_SOURCE%.steward?hook} payload= more= asked= code= SECONDS=0
+[[ $root == /* || $root == ?:* ]] || root=$PWD/$root
 state=$root.git/steward exactly=-N
 [[ $BASH_VERSION == [34]* ]] && exactly=-n
 if [[ $3 ]]; then
     state=$root.steward/state
 elif [[ -f $root.git ]] && read -r _ state <"$root.git"; then
     [[ $state == /* || $state == ?:* ]] || state=$root$state
-    state=${state%/worktrees/*}/steward
+    [[ -f $state/commondir ]] && state=${state%/*/*}
+    state=$state/steward
 fi
 
 # We knock with one token, and send nothing until the engine has proved itself with another.
 # It then sends empty lines as heartbeats, and `-` for no objection or CODE \n STDOUT \0 STDERR \0.
 {
     [[ $STEWARD_RESIDENT != 0 ]] && read -r port knock proof <"$state/engine" && {
-        echo "$knock ${1:-claude} ${2:-PreToolUse}" >&3
+        echo "$knock ${1:-claude} ${2:-PreToolUse} $state" >&3
         IFS= read -r -d '' $exactly 65536 payload && more=1
         asked=1
         read -r -t 4 -u 3 $exactly ${#proof} said && [[ $said == "$proof" ]] && {
@@ -65,11 +67,19 @@ why="steward guards this repository, but is not installed or does not start. A p
 why="$why README) and run 'steward init', then 'steward doctor'. To work without it, set STEWARD_OFF=1 in the"
 why="$why environment of the agent's host."
 ((SECONDS > 3)) && why="steward gave no answer in time. Send the call again; if this goes on, a person should run 'steward doctor'."
-case $event:$host in
-PreToolUse:claude | PreToolUse:qoder | PreToolUse:trae | PreToolUse:codex | PreToolUse:copilot | PreToolUse:opencode)
-    deny='"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason"'
-    echo "{\"hookSpecificOutput\":{$deny:\"$why\"}}" ;;
-PreToolUse:gemini) echo "{\"decision\":\"deny\",\"reason\":\"$why\"}" ;;
-PreToolUse:*) echo "$why" >&2 && exit 2 ;;
+deny="\"permissionDecision\":\"deny\",\"permissionDecisionReason\":\"$why\""
+[[ $event == PreToolUse ]] || exit 0
+# init leaves this mark when no safety rule is on. It holds for as long as the config stays as it was.
+if [[ -f $state/fail-open && -f $root.steward/config.yaml && ! $root.steward/config.yaml -nt $state/fail-open ]]; then
+    host=$host:open
+    echo "steward does not start, so this call goes on unchecked. Run 'steward doctor'." >&2
+fi
+case $host in
+cursor:open) echo '{"permission":"allow"}' ;;
+*:open) ;;
+gemini) echo "{\"decision\":\"deny\",\"reason\":\"$why\"}" ;;
+cursor) echo "{\"permission\":\"deny\",\"user_message\":\"$why\",\"agent_message\":\"$why\"}" ;;
+copilot) echo "{$deny}" && echo "$why" >&2 && exit 2 ;;
+*) echo "{\"hookSpecificOutput\":{\"hookEventName\":\"PreToolUse\",$deny}}" ;;
 esac
 exit 0

@@ -33,7 +33,7 @@ def prune(repo: Repo, before: str) -> Pruned:
                 break
             if last:
                 checkpoint = Link(last["seq"], last["hash"]).encode()
-                files.write_atomic(segment.with_name(segments.CHECKPOINT), checkpoint, 0o600)
+                files.write_atomic(repo.state / segments.CHECKPOINT, checkpoint, 0o600)
                 pruned.records += last["seq"] - segments.first_seq(segment) + 1
             pruned.segments += 1
             pruned.bytes += segment.stat().st_size

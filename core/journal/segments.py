@@ -9,8 +9,9 @@ import msgspec
 
 FORMAT_VERSION = 1
 GENESIS = "0" * 64
-HEAD = "head"
-CHECKPOINT = "checkpoint"
+# In the state folder, so that they outlast the loss of every segment.
+HEAD = "journal.head"
+CHECKPOINT = "journal.checkpoint"
 # Every line ends in this, the hash of all that stands before it, and `"}`.
 HASH_KEY = b',"hash":"'
 
@@ -71,7 +72,7 @@ def digest(body: bytes) -> str:
 def read_link(state: Path, name: str) -> Link | None:
     """The head or the checkpoint, or None if it is missing or damaged."""
     try:
-        _, seq, hash_ = (folder_of(state) / name).read_text("ascii").split()
+        _, seq, hash_ = (state / name).read_text("ascii").split()
         return Link(int(seq), hash_)
     except (OSError, ValueError):
         return None

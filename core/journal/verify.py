@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
 from . import reader, segments
@@ -37,6 +38,10 @@ def verify(state: Path, progress: Callable[[float, float], None] | None = None) 
         record, wanted = segments.parse(line), last.seq + 1
         if record["kind"] == "corrupt" and "seq" not in record:
             unreadable = f"{segment}:{number}"
+            if _is_whole_object(line):
+                return result.failed(
+                    wanted, f"{unreadable}: this is no record, where record {wanted} belongs."
+                )
             result.warnings.append(f"{unreadable}: a torn line, left by a writer that was stopped.")
             continue
         if problem := _fault(line, record, last, unreadable):
@@ -50,7 +55,9 @@ def verify(state: Path, progress: Callable[[float, float], None] | None = None) 
     torn = bool(files) and files[-1].stat().st_size > _end_offset(state, files[-1])
     if torn:
         result.warnings.append(f"{files[-1].name}: the last line is torn. The next writer seals it.")
-    if head and head.seq > last.seq + (torn or bool(unreadable)):
+    if head and head.seq == last.seq + 1 and unreadable and not torn:
+        return result.failed(head.seq, f"{unreadable}: record {head.seq} was damaged.")
+    if head and head.seq > last.seq + torn:
         lost = (
             f"record {head.seq} is"
             if head.seq == last.seq + 1
@@ -64,14 +71,21 @@ def verify(state: Path, progress: Callable[[float, float], None] | None = None) 
 
 def _fault(line: bytes, record: segments.Record, last: Link, unreadable: str) -> str:
     wanted = last.seq + 1
-    if segments.digest(line.rpartition(HASH_KEY)[0]) != record.get("hash") or not line.endswith(
-        b'%b%b"}' % (HASH_KEY, record["hash"].encode())
-    ):
+    body, _, ending = line.rpartition(HASH_KEY)
+    if ending != b'%b"}' % segments.digest(body).encode() or "hash" not in record:
         return f"record {wanted} was changed."
     if record["seq"] != wanted:
         fate = f"was damaged (see {unreadable})" if unreadable else "was removed or moved"
         return f"record {wanted} {fate}; record {record['seq']} stands in its place."
     return "" if record.get("prev") == last.hash else f"record {wanted} does not follow record {last.seq}."
+
+
+def _is_whole_object(line: bytes) -> bool:
+    """A writer that is stopped leaves the start of an object, never all of one."""
+    try:
+        return isinstance(msgspec.json.decode(line), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _end_offset(state: Path, segment: Path) -> int:

@@ -33,7 +33,8 @@ class Journal:
 
     def __init__(self, state: Path) -> None:
         self.state = state
-        self._head_path = segments.folder_of(state) / segments.HEAD
+        self._head_path = state / segments.HEAD
+        self._folder = segments.folder_of(state)
         self._threads = threading.Lock()
         self._head_fd = self._segment_fd = -1
         self._last = START
@@ -92,7 +93,7 @@ class Journal:
             record = {"v": FORMAT_VERSION, "seq": seq, "time": now, **fields, "prev": previous}
             day = record["time"][:10]
             if day > self._day or self._size >= SEGMENT_BYTES:
-                self._open_segment(self._head_path.with_name(f"{seq:012d}-{max(day, self._day)}.jsonl"))
+                self._open_segment(self._folder / f"{seq:012d}-{max(day, self._day)}.jsonl")
             body = _encode(record)[:-1]
             record["hash"] = previous = segments.digest(body)
             self._append_bytes(b'%b%b%b"}\n' % (body, HASH_KEY, previous.encode()))
@@ -137,12 +138,12 @@ class Journal:
 
     def _open_head(self) -> None:
         self.state.mkdir(mode=0o700, exist_ok=True)
-        self._head_path.parent.mkdir(mode=0o700, exist_ok=True)
         old, self._head_fd = self._head_fd, locks.open_lock(self._head_path)
         if old >= 0:
             os.close(old)
 
     def _open_segment(self, path: Path) -> None:
+        self._folder.mkdir(mode=0o700, exist_ok=True)
         flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | _BINARY
         old, self._segment_fd = self._segment_fd, os.open(path, flags, 0o600)
         if old >= 0:

@@ -17,7 +17,7 @@ def redeem(repo: Repo, key: str, session: str, objections: list[Objection]) -> R
         if lifting:
             use(repo, lifting[0])
             return lifting[0]
-        return None if left or not lasting else lasting[-1]
+        return lasting[-1] if objections and not left else None
 
 
 def use(repo: Repo, request: Request) -> None:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 
-from ...core import config, context, files, git
+from ...core import config, context, git
 from ...core.errors import StewardError
 from ...core.repo import CONFIG_FILE, CONTEXT_FILE, LAUNCHER_FILE
 from .. import launcher
@@ -51,8 +51,7 @@ def check_launcher(site: Site) -> Findings:
 
 def check_python(site: Site) -> Findings:
     """The launcher starts the Python that init noted, or else `steward-hook` from the host's PATH."""
-    note = site.repo.state / "python"
-    python = files.read_text(note).strip() if note.is_file() else ""
+    python = launcher.noted_python(site.repo)
     if python and not os.access(python, os.X_OK):
         yield fail("python", f"The install is broken: its Python, {python}, is gone.", site.init())
     elif python and os.path.dirname(python) != os.path.dirname(sys.executable):
@@ -70,7 +69,7 @@ def check_context(site: Site) -> Findings:
         found = context.load(site.repo)
     except StewardError as error:
         # A clone that has never had one gets it at its first session.
-        new = not os.path.lexists(context.path_of(site.repo)) and not (site.repo.state / "python").exists()
+        new = not os.path.lexists(context.path_of(site.repo)) and not launcher.noted_python(site.repo)
         yield (warn if new else fail)("context", f"{error.message} Writes are denied.", context.MEND)
     else:
         yield ok(

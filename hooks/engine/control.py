@@ -17,6 +17,7 @@ from ...core.errors import StewardError
 from ...core.repo import Repo
 
 LOCK_FILE = "engine.lock"
+COMMAND = (sys.executable, "-EP", "-X", "utf8", "-m", "steward.hooks.entry")
 
 
 class Status(msgspec.Struct):
@@ -73,19 +74,7 @@ def ensure_running(repo: Repo) -> None:
     arguments = ["none", "Other", str(repo.main), "user" if repo == repos.for_user() else "", "absent"]
     # Started through a shell that exits at once, so that the engine is nobody's child to wait for.
     subprocess.run(
-        [
-            "sh",
-            "-c",
-            '"$@" &',
-            "sh",
-            sys.executable,
-            "-EP",
-            "-X",
-            "utf8",
-            "-m",
-            "steward.hooks.entry",
-            *arguments,
-        ],
+        ["sh", "-c", '"$@" &', "sh", *COMMAND, *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -3,6 +3,7 @@
 import time
 
 from ...core import clock, store
+from ...core import repo as repos
 from ...core.releases import answers, attendance, grants, inbox, notices
 from ...core.releases.request import Objection, Request
 from .. import judging
@@ -137,12 +138,17 @@ def _hold(scene: Scene, request: Request, seconds: float, line: Line) -> Request
 
 def _denial(request: Request) -> Verdict:
     advice = (
-        f"If it is needed, ask the steward to run `steward release approve {request.id}`, then send the same call"
-        " again. Do not work around this."
+        f"If it is needed, ask the steward to run `{_approving(request)}`, then send the same call again."
+        " Do not work around this."
     )
     return Verdict("deny", request.rule, f"{request.reason} {advice}", request=request.id)
 
 
 def _question(request: Request) -> Verdict:
-    reason = f"{request.reason} (A person can also run `steward release approve {request.id}`.)"
+    reason = f"{request.reason} (A person can also run `{_approving(request)}`.)"
     return Verdict("ask", request.rule, reason, request=request.id)
+
+
+def _approving(request: Request) -> str:
+    at_home = request.worktree == str(repos.for_user().root)
+    return f"steward release approve {request.id}{' --user' if at_home else ''}"

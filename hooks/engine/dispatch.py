@@ -1,5 +1,6 @@
 """One event from end to end: payload, Call, rules, journal, answer. Safety fails closed."""
 
+import os
 import sqlite3
 import time
 from typing import cast, get_args
@@ -23,7 +24,7 @@ from ..rules import registry
 from ..scene import Scene
 from . import deciding, payloads, placing, records
 from .lines import Line
-from .memory import Memory, keep
+from .memory import Memory, Pairing, keep, pairing
 from .turns import Turns
 
 # `steward doctor` sends calls in sessions named so. They are judged, and leave no trace.
@@ -40,7 +41,7 @@ class Engine:
         self._memory = Memory(repo)
         self._turns = Turns(repo)
         # A command's effects are found before it runs: afterwards its globs would match other files.
-        self._running: dict[tuple[str, str, str], Effects] = {}
+        self._running: dict[Pairing, Effects] = {}
 
     def handle(
         self, line: Line, host: str, event: str, raw: bytes, trouble: Exception | None = None
@@ -63,7 +64,8 @@ class Engine:
             payload = payloads.parse(raw)
             adapter = adapter_for(host, payload)
             call = adapter.read(payload, cast(Event, event))
-            call.cwd = call.cwd or str(self.repo.root)
+            if not os.path.isabs(call.cwd):
+                call.cwd = os.path.normpath(self.repo.root / call.cwd)
             if trouble:
                 raise trouble
             return adapter.answer(call.event, self._take_turn(call, adapter, line, started))
@@ -85,9 +87,9 @@ class Engine:
             self._memory.refresh()
             kind = _RECORD_KINDS.get(call.event, "event")
             earlier = self._memory.earlier(call, kind, key)
-            if earlier and kind == "decision" and self._stands(call, earlier):
-                return earlier
             scene = self._set_scene(call, config, key)
+            if earlier and kind == "decision" and self._stands(scene, earlier, broken):
+                return earlier
             if kind == "decision":
                 verdict, opinions = self._before(scene, key, adapter, line, broken)
             else:
@@ -102,20 +104,23 @@ class Engine:
         finally:
             self._turns.give_back(slot)
 
-    def _stands(self, call: Call, earlier: Verdict) -> bool:
+    def _stands(self, scene: Scene, earlier: Verdict, broken: StewardError | None) -> bool:
+        """Whether the call is a second delivery, and gets the verdict of the first."""
         if earlier.outcome == "error":
             return False
-        # With no call id, a call that follows the steward's answer is a resend however soon it comes.
-        answered = earlier.request and inbox.status_of(self.repo, earlier.request) != "pending"
-        return bool(call.id) or earlier.outcome != "deny" or not answered
+        if scene.call.id:
+            return True
+        # With no id, a call that follows the steward's answer or a change of settings is new however soon it comes.
+        if earlier.outcome == "deny" and earlier.request:
+            pending = inbox.status_of(self.repo, earlier.request) == "pending"
+            return pending and bool(judging.judge(scene).unsafe)
+        return bool(earlier.request) or not (broken or judging.judge(scene).unsafe)
 
     def _set_scene(self, call: Call, config: Config, key: str) -> Scene:
         worktree, session = placing.place(self.repo, self._memory, call)
         if call.event == "SessionStart" and config is not configs.DEFAULTS:
             placing.welcome(worktree, config)
-        effects = (
-            self._running.pop((call.session, call.id, key), None) if call.event == "PostToolUse" else None
-        )
+        effects = self._running.pop(pairing(call, key), None) if call.event == "PostToolUse" else None
         scene = Scene(call, effects or judging.effects_of(call, config), worktree, config, session)
         scene.resident, scene.from_store = self.resident, self._memory.from_store
         if session:
@@ -131,19 +136,15 @@ class Engine:
             raise broken
         decided = deciding.decide(scene, key, adapter, line, self._has_notices(scene))
         if call.action == "shell" and len(call.command) < 20_000 and len(scene.effects.reads) < 500:
-            keep(self._running, (call.session, call.id, key), scene.effects, most=128)
+            keep(self._running, pairing(call, key), scene.effects, most=128)
         return decided
 
     def _other(
         self, scene: Scene, key: str, adapter: Adapter, broken: StewardError | None
     ) -> tuple[Verdict, Opinions]:
         call, session = scene.call, scene.session
-        if (
-            call.event == "PostToolUse"
-            and (before := self._memory.decision_on(call, key))
-            and before.outcome == "ask"
-        ):
-            request = inbox.get(self.repo, before.request)
+        if call.event == "PostToolUse" and (asked := self._memory.asked.get(pairing(call, key))):
+            request = inbox.get(self.repo, asked)
             scene.released = request.objections
             inbox.close(self.repo, request, "Allowed at the host's own prompt.")
         opinions = judging.consult(scene, registry.active(scene.config).noticing[call.event], "notice")
@@ -227,14 +228,8 @@ class Engine:
             if blocked:
                 subject = call.command.partition("\n")[0] or next((each.path for each in call.changes), "")
                 ms = round((time.monotonic() - started) * 1000, 2)
-                facts = {
-                    "agent": "",
-                    "subject": subject,
-                    "verdict": "error",
-                    "rule": "engine",
-                    "reason": reason,
-                }
-                record(self.repo, "decision", **who, **facts, ms=ms)
+                facts = who | {"agent": "", "subject": subject, "verdict": "error", "rule": "engine"}
+                record(self.repo, "decision", **facts, reason=reason, ms=ms)
             record(self.repo, "alert", source="engine", event=call.event, reason=reason, **who)
         except StewardError:
             pass  # the journal is what failed, and the denial says so

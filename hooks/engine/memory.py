@@ -21,6 +21,7 @@ REPEAT_SECONDS_WITHOUT_ID = 1.0
 
 T = TypeVar("T")
 Who = tuple[str, str]
+Pairing = tuple[str, str, str]
 
 
 class Memory:
@@ -31,6 +32,8 @@ class Memory:
         self._seq = 0
         self._events: dict[tuple[str, ...], tuple[float, Verdict]] = {}
         self._trails: dict[Who, Trail] = {}
+        # The request of each call that was left to the host's own prompt.
+        self.asked: dict[Pairing, str] = {}
         # Copies of the store, dropped whenever the journal tells of anything but an agent's event.
         self.sessions: dict[Who, tuple[Session, Repo, float]] = {}
         self.from_store: dict[Any, Any] = {}
@@ -59,11 +62,6 @@ class Memory:
         window = REPEAT_SECONDS if call.id else REPEAT_SECONDS_WITHOUT_ID
         return found[1] if found and 0 <= time.monotonic() - found[0] < window else None
 
-    def decision_on(self, call: Call, key: str) -> Verdict | None:
-        """What was decided before a call that has now run, however long it took."""
-        found = self._events.get(("decision", call.session, call.subagent, call.id, key))
-        return found[1] if found else None
-
     def _read_back(self) -> None:
         whole = (record for record in reader.newest(self._repo.state) if type(record.get("seq")) is int)
         newest = next(whole, None)
@@ -83,8 +81,13 @@ class Memory:
             self._forget_store(sessions_too=kind == "session")
             return
         who = record.get("session", ""), record.get("subagent", "")
-        identity = (kind, *who, record.get("call", ""), record.get("key", ""))
-        keep(self._events, identity, (record["tick"], _verdict_of(record)))
+        call, key = record.get("call", ""), record.get("key", "")
+        keep(self._events, (kind, *who, call, key), (record["tick"], _verdict_of(record)))
+        if record.get("verdict") == "ask":
+            keep(self.asked, (*who, call or key), record["request"])
+        elif not call and kind != "event":
+            # A call that has ended is not delivered again, nor the result of one that has begun anew.
+            self._events.pop(("decision" if kind == "result" else "result", *who, call, key), None)
         if (trail := self._trails.get(who)) is None:
             keep(self._trails, who, trail := Trail())
         trail.follow(record)
@@ -94,6 +97,11 @@ class Memory:
         self.from_store = {}
         if sessions_too:
             self.sessions = {}
+
+
+def pairing(call: Call, key: str) -> Pairing:
+    """What a call and its result have in common. The key alone would miss a command that changes folder."""
+    return call.session, call.subagent, call.id or key
 
 
 def keep(entries: dict[Any, T], key: Any, value: T, most: int = REMEMBERED) -> None:

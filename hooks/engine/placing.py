@@ -68,7 +68,9 @@ def _begin(main: Repo, call: Call) -> Session:
 
 
 def _existing(main: Repo, root: str) -> Repo | None:
-    return main if root == str(main.root) else repos.at(Path(root))
+    found = main if root == str(main.root) else repos.at(Path(root))
+    # The store of a copied repository names the original's worktrees.
+    return found if found and found.common_dir == main.common_dir else None
 
 
 def _inherit(worktree: Repo, parent: Repo) -> None:

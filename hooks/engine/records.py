@@ -31,10 +31,13 @@ def key_of(call: Call) -> str:
         essence = [call.tool, call.cwd, call.workdir, call.command]
     elif not call.tool:
         essence = [call.event, call.prompt, call.path, call.stop_repeated]
-    elif type(call.input) is dict and call.action != "unknown" and not _NARRATION.isdisjoint(call.input):
-        essence = [call.tool, call.cwd, {k: v for k, v in call.input.items() if k not in _NARRATION}]
-    else:
+    elif call.action == "unknown" or type(call.input) is not dict:
         essence = [call.tool, call.cwd, call.input]
+    else:
+        # With whole paths it is the same call wherever `cd` has taken the agent meanwhile.
+        anywhere = all(os.path.isabs(each.path) for each in call.changes or call.looks)
+        arguments = {name: value for name, value in call.input.items() if name not in _NARRATION}
+        essence = [call.tool, "" if anywhere else call.cwd, arguments]
     try:
         encoded = _encode(essence)
     except UnicodeEncodeError:  # half an emoji
@@ -105,9 +108,9 @@ def subject_of(scene: Scene) -> str:
     touched = effects.writes or effects.reads
     if len(touched) == 1:
         return scene.shown(touched[0].path)
-    return (
-        ", ".join(scene.shown(each.path) for each in touched) or call.tool or call.path or call.prompt[:500]
-    )
+    paths = ", ".join(scene.shown(each.path) for each in touched)
+    # Masked before the cut, which could leave half a secret unrecognised.
+    return paths or call.tool or call.path or cleaned(call.prompt)[:500]
 
 
 def request_for(scene: Scene, key: str, objections: list[Objection]) -> Request:

@@ -21,6 +21,7 @@ from .lines import DEADLINE_SECONDS, Switchboard
 IDLE_SECONDS = 600
 MAX_WORKERS = 512
 SPARE_WORKERS = 4
+_LONGEST_GREETING = 8192
 _QUICKACK = getattr(socket, "TCP_QUICKACK", None)
 
 
@@ -55,6 +56,7 @@ class Server:
         self._file = engine.repo.state / endpoint.FILE
         files.write_atomic(self._file, address.encode(), 0o600)
         self._published = files.fingerprint(self._file)
+        self._state_names: set[bytes] = set()
         signal.signal(signal.SIGTERM, lambda *_: self._retiring.set())
         self._add_worker()
         self._add_worker()
@@ -79,7 +81,7 @@ class Server:
 
     def _is_wanted(self) -> bool:
         idle = not self._switchboard.lines and time.monotonic() - self._switchboard.last_call > IDLE_SECONDS
-        same_place = files.fingerprint(self._file) == self._published
+        same_place = files.fingerprint(self._file) == self._published and self._engine.repo.main.exists()
         return same_place and not idle and files.fingerprint(__file__) == self._code
 
     def _add_worker(self) -> None:
@@ -112,11 +114,11 @@ class Server:
                 self._idle_workers += 1
 
     def _serve(self, connection: socket.socket) -> None:
-        greeting = connection.recv(256)
-        while b"\n" not in greeting and len(greeting) < 256 and (more := connection.recv(256)):
+        greeting = connection.recv(_LONGEST_GREETING)
+        while b"\n" not in greeting and len(greeting) < _LONGEST_GREETING and (more := connection.recv(256)):
             greeting += more
-        knock, host, event = greeting.split()
-        if not hmac.compare_digest(knock, self._knock):
+        knock, host, event, *state = greeting.removesuffix(b"\n").split(b" ", 3)
+        if not hmac.compare_digest(knock, self._knock) or not all(map(self._is_own_state, state)):
             return
         if files.fingerprint(__file__) != self._code:
             self._retiring.set()
@@ -137,6 +139,16 @@ class Server:
                     pass
         finally:
             self._switchboard.close(line)
+
+    def _is_own_state(self, state: bytes) -> bool:
+        """A repository that was copied or moved takes this engine's address along, and needs its own."""
+        if state not in self._state_names:
+            if files.fingerprint(f"{os.fsdecode(state)}/{endpoint.FILE}") != files.fingerprint(self._file):
+                if not self._is_wanted():
+                    self._retiring.set()
+                return False
+            self._state_names.add(state)
+        return True
 
     def _operate(self, operation: str, payload: bytes) -> Answer:
         try:

@@ -12,6 +12,7 @@ from ...core import endpoint, locks
 from ...core import repo as repos
 from ...core.errors import StewardError
 from ...core.repo import Repo
+from . import control
 from .lines import Line, Switchboard
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def serve(
     os.chdir(repo.main.anchor)
     resident = os.environ.get("STEWARD_RESIDENT") != "0" and sys.platform != "win32"
     queue = _wait_for_other_starters(repo) if resident else None
-    if resident and cause == "absent" and host != NO_HOST:
+    if resident and cause == "absent" and host != NO_HOST and control.pid_of(repo):
         with (
             suppress(endpoint.EngineUnreachable),
             endpoint.connect(repo.state, host, event, timeout=1) as started,
@@ -45,10 +46,13 @@ def serve(
             _pass_on(started)
             return
 
-    from . import control, payloads
+    from .. import launcher
+    from . import payloads
     from .dispatch import Engine
     from .server import Server
 
+    with suppress(OSError):
+        launcher.note_main(repo)
     engine = Engine(repo)
     payload = sys.stdin.buffer.read(payloads.LIMIT + 1)
     trouble = None if cause == "silent" and not control.kill_if_hung(repo) else _TROUBLES.get(cause)

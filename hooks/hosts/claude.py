@@ -19,13 +19,10 @@ TOOLS: dict[str, Tool] = {
     "LS": Search(("path",), names_only=True),
     # A subagent's calls, like those made from a skill, fire hooks of their own.
     **inert("Agent Task Skill SendMessage AskUserQuestion EnterPlanMode ExitPlanMode ToolSearch"),
-    **inert(
-        "TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell"
-    ),
+    **inert("TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop"),
+    **inert("BashOutput KillShell StructuredOutput ListAgents ReportFindings"),
     **inert("WebFetch WebSearch LSP ListMcpResourcesTool ReadMcpResourceTool EnterWorktree ExitWorktree"),
-    **inert(
-        "CronCreate CronDelete CronList ScheduleWakeup PushNotification StructuredOutput ListAgents ReportFindings"
-    ),
+    **inert("CronCreate CronDelete CronList ScheduleWakeup PushNotification"),
 }
 # The field of each worktree tool's answer that says where the session now is.
 _MOVES = {"EnterWorktree": "worktreePath", "ExitWorktree": "originalCwd"}
@@ -39,7 +36,7 @@ class Claude(StandardAdapter):
 
     def read_result(self, call: Call, response: Payload) -> None:
         if call.action == "read":
-            call.truncated = _cut_short(response.get("file"))
+            call.truncated = _cut_short(call, response.get("file"))
         elif call.tool in _MOVES and not call.failed:
             folder = response.get(_MOVES[call.tool])
             call.moved_to = folder if isinstance(folder, str) else call.cwd
@@ -47,10 +44,10 @@ class Claude(StandardAdapter):
             call.background = True
 
 
-def _cut_short(file: object) -> bool:
+def _cut_short(call: Call, file: object) -> bool:
     match file:
         case {"truncatedByTokenCap": True}:
             return True
         case {"startLine": int(start), "numLines": int(count), "totalLines": int(total)}:
-            return max(start, 1) - 1 + count < total
+            return max(start, 1) - 1 + count < total and count != call.input.get("limit")
     return False

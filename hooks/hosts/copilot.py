@@ -8,34 +8,48 @@ from ..call import Call, Event
 from . import claude, standard
 from .adapter import Answer
 from .standard import Payload, StandardAdapter, field, printed
-from .tools import UNKNOWN, Delete, Edit, MakeFolder, Patch, Read, Search, Shell, Tool, Write, inert, is_patch
+from .tools import (
+    UNKNOWN,
+    Delete,
+    Edit,
+    MakeFolder,
+    Patch,
+    Read,
+    Search,
+    Shell,
+    Tool,
+    Write,
+    inert,
+    is_patch,
+    named,
+)
 
 CLI_TOOLS: dict[str, Tool] = {
-    **dict.fromkeys(("create", "Write"), Write()),
-    **dict.fromkeys(("edit", "Edit", "str_replace_editor", "str_replace"), Edit()),
+    **named("create Write", Write()),
+    **named("edit Edit str_replace_editor str_replace", Edit()),
     "apply_patch": Patch(),
-    **dict.fromkeys(("bash", "powershell", "Bash"), Shell()),
-    **dict.fromkeys(("view", "Read"), Read()),
-    **dict.fromkeys(("grep", "rg", "Grep"), Search(("path", "paths"))),
-    **dict.fromkeys(("glob", "Glob"), Search(("path", "paths"), names_only=True)),
+    **named("bash powershell Bash", Shell()),
+    **named("view Read", Read()),
+    **named("grep rg Grep", Search(("path", "paths"))),
+    **named("glob Glob", Search(("path", "paths"), names_only=True)),
     **inert(
         "report_intent update_todo ask_user task web_fetch web_search skill read_bash list_bash stop_bash"
     ),
     **inert("read_agent list_agents write_agent sql session_store_sql fetch_copilot_cli_documentation"),
 }
 EDITOR_TOOLS: dict[str, Tool] = {
-    **dict.fromkeys(("create_file", "createFile"), Write()),
+    **named("create_file createFile", Write()),
     "editFiles": Edit(("files",)),
     "deleteFile": Delete(),
-    **dict.fromkeys(("replace_string_in_file", "multi_replace_string_in_file"), Edit()),
-    **dict.fromkeys(("insert_edit_into_file", "edit_notebook_file"), Edit()),
+    **named("replace_string_in_file multi_replace_string_in_file", Edit()),
+    **named("insert_edit_into_file edit_notebook_file", Edit()),
     "create_directory": MakeFolder(("dirPath",)),
-    **dict.fromkeys(("run_in_terminal", "runTerminalCommand"), Shell()),
+    **named("run_in_terminal runTerminalCommand", Shell()),
     "send_to_terminal": Shell(optional=True),
-    **dict.fromkeys(("run_notebook_cell", "create_and_run_task", "run_task"), UNKNOWN),
+    **named("run_notebook_cell create_and_run_task run_task", UNKNOWN),
     "read_file": Read(),
     "grep_search": Search(()),
-    **dict.fromkeys(("file_search", "list_dir"), Search(("path",), names_only=True)),
+    **named("file_search list_dir", Search(("path",), names_only=True)),
     **inert("semantic_search get_errors get_terminal_output manage_todo_list fetch_webpage runSubagent"),
 }
 # `str_replace_editor` is several tools in one, and is also reported as Edit.

@@ -6,7 +6,7 @@ from ..call import Event
 from . import standard
 from .adapter import Answer
 from .standard import Payload, StandardAdapter, printed
-from .tools import NEW, PATH, Delete, Edit, Patch, Read, Search, Shell, Tool, Write, inert
+from .tools import NEW, Tool, inert
 
 EVENTS: dict[str, Event] = {
     "sessionStart": "SessionStart",
@@ -17,18 +17,8 @@ EVENTS: dict[str, Event] = {
     "stop": "Stop",
     "sessionEnd": "SessionEnd",
 }
-TOOLS: dict[str, Tool] = {
-    "Write": Write(),
-    **dict.fromkeys(("StrReplace", "Edit", "MultiEdit"), Edit()),
-    "EditNotebook": Edit(("target_notebook", *PATH)),
-    "ApplyPatch": Patch(),
-    "Delete": Delete(),
-    **dict.fromkeys(("Shell", "Bash"), Shell()),
-    "Read": Read(),
-    "Grep": Search(),
-    **dict.fromkeys(("Glob", "LS", "List"), Search(names_only=True)),
-    **inert("Task TodoWrite WebSearch WebFetch SemanticSearch ReadLints AskQuestion SwitchMode"),
-}
+# Besides the usual ones.
+TOOLS = inert("Task TodoWrite WebSearch WebFetch SemanticSearch ReadLints AskQuestion SwitchMode")
 # Under `failClosed`, silence counts as a hook that failed.
 _GO_ON: dict[Event, Answer] = {
     "PreToolUse": printed({"permission": "allow"}),

@@ -3,7 +3,7 @@
 from ..call import Call, Event
 from .adapter import Answer
 from .standard import Payload, StandardAdapter, printed, specific
-from .tools import Edit, Read, Search, Shell, Tool, Write, inert
+from .tools import Edit, Read, Search, Shell, Tool, Write, asked_for_few_lines, inert, named
 
 EVENTS: dict[str, Event] = {
     "SessionStart": "SessionStart",
@@ -20,8 +20,8 @@ TOOLS: dict[str, Tool] = {
     "run_shell_command": Shell(("dir_path", "directory")),
     "read_file": Read(("file_path", "absolute_path")),
     "read_many_files": Search(("include", "paths")),
-    **dict.fromkeys(("grep_search", "search_file_content"), Search(("dir_path", "path"))),
-    **dict.fromkeys(("glob", "list_directory"), Search(("dir_path", "path"), names_only=True)),
+    **named("grep_search search_file_content", Search(("dir_path", "path"))),
+    **named("glob list_directory", Search(("dir_path", "path"), names_only=True)),
     **inert("google_web_search web_fetch write_todos ask_user activate_skill get_internal_docs update_topic"),
     **inert(
         "enter_plan_mode exit_plan_mode complete_task invoke_agent list_background_processes read_background_output"
@@ -40,7 +40,8 @@ class Gemini(StandardAdapter):
         told = told if isinstance(told, str) else ""
         # A command's exit code is given only in the text, and only when it is not 0.
         call.failed = bool(response.get("error")) or (call.action == "shell" and "\nExit Code: " in told)
-        call.truncated = call.action == "read" and "content has been truncated" in told[:200]
+        if call.action == "read" and not asked_for_few_lines(call.input):
+            call.truncated = "content has been truncated" in told[:200]
 
     def decide(self, decision: str, reason: str) -> Answer:
         return printed({"decision": decision, "reason": reason})

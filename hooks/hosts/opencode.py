@@ -2,17 +2,17 @@
 
 from ..call import Call
 from .standard import Payload, StandardAdapter
-from .tools import Edit, Patch, Read, Search, Shell, Tool, Write, inert
+from .tools import Edit, Patch, Read, Search, Shell, Tool, Write, asked_for_few_lines, inert, named
 
 _PATH = ("filePath", "path")  # V1's name and V2's
 TOOLS: dict[str, Tool] = {
     "write": Write(_PATH),
-    **dict.fromkeys(("edit", "multiedit"), Edit(_PATH)),
-    **dict.fromkeys(("apply_patch", "patch"), Patch()),
-    **dict.fromkeys(("bash", "shell"), Shell(("workdir",))),
+    **named("edit multiedit", Edit(_PATH)),
+    **named("apply_patch patch", Patch()),
+    **named("bash shell", Shell(("workdir",))),
     "read": Read(_PATH),
     "grep": Search(("path",)),
-    **dict.fromkeys(("glob", "list"), Search(("path",), names_only=True)),
+    **named("glob list", Search(("path",), names_only=True)),
     **inert(
         "task subagent skill question todowrite todoread webfetch websearch codesearch lsp plan_exit invalid"
     ),
@@ -27,4 +27,5 @@ class OpenCode(StandardAdapter):
 
     def read_result(self, call: Call, response: Payload) -> None:
         call.failed = call.failed or bool(response.get("exit"))
-        call.truncated = call.action == "read" and bool(response.get("truncated"))
+        if call.action == "read" and not asked_for_few_lines(call.input):
+            call.truncated = bool(response.get("truncated"))

@@ -1,22 +1,15 @@
 """Qoder's CLI and IDE, which share one settings file."""
 
 from ..call import Event
-from . import claude
+from . import claude, usual
 from .adapter import Answer
 from .standard import specific
-from .tools import PATH, UNKNOWN, Delete, Edit, Read, Search, Shell, Tool, Write, inert
+from .tools import Tool, inert
 
 TOOLS: dict[str, Tool] = {
     **claude.TOOLS,
-    **dict.fromkeys(("Write", "create_file"), Write()),
-    **dict.fromkeys(("Edit", "MultiEdit", "SearchReplace", "search_replace", "edit_file"), Edit()),
-    "NotebookEdit": Edit(("notebook_path", *PATH)),
-    **dict.fromkeys(("DeleteFile", "delete_file"), Delete()),
-    **dict.fromkeys(("Bash", "PowerShell", "run_in_terminal"), Shell()),
-    "BashInput": UNKNOWN,
-    **dict.fromkeys(("Read", "read_file"), Read()),
-    **dict.fromkeys(("Grep", "grep_code"), Search()),
-    **dict.fromkeys(("Glob", "LS", "search_file", "list_dir"), Search(names_only=True)),
+    # Only some of its arguments are documented, so every usual spelling counts.
+    **usual.TOOLS,
     **inert("search_codebase search_symbol search_web fetch_content get_problems get_terminal_output"),
     **inert("todo_write add_tasks update_tasks search_memory update_memory fetch_rules"),
 }

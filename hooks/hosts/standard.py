@@ -6,6 +6,7 @@ from typing import Any, ClassVar, get_args
 
 from ...core.errors import StewardError
 from ..call import Call, Event, Verdict
+from . import usual
 from .adapter import Adapter, Answer
 from .tools import INERT, UNKNOWN, Keys, Tool
 
@@ -73,7 +74,8 @@ class StandardAdapter(Adapter):
         return field(payload, "tool_name"), payload.get("tool_input")
 
     def tool_for(self, name: str, args: Any) -> Tool:
-        return self.tools.get(name) or (INERT if _OWN_TOOL.fullmatch(name) else UNKNOWN)
+        known = self.tools.get(name) or usual.TOOLS.get(name)
+        return known or (INERT if _OWN_TOOL.fullmatch(name) else UNKNOWN)
 
     def read_result(self, call: Call, response: Payload) -> None:
         """Note what the tool's own answer says: that it failed, was cut short, or moved the session."""

@@ -12,10 +12,10 @@ FOLDER: Keys = ("path", "dir_path", "dirPath", "target_directory", "relative_wor
 CONTENT: Keys = ("content", "file_text", "file_content", "contents")
 OLD: Keys = ("old_string", "oldString", "old_str", "original_text")
 NEW: Keys = ("new_string", "newString", "new_str", "new_text", "new_source", "code", "code_edit", "newCode")
-RANGE: Keys = ("offset", "limit", "start_line", "end_line", "startLine", "endLine", "view_range", "pages")
 PATCH: Keys = ("command", "patchText", "input", "patch")
 WORKDIR: Keys = ("workdir", "dir_path", "working_directory", "cwd")
 BACKGROUND: Keys = ("run_in_background", "is_background", "isBackground", "background", "detach")
+_LINES_GIVEN_WHOLE = 2000
 
 
 class Tool:
@@ -85,9 +85,7 @@ class Read(_FileTool):
     default_action = "read"
 
     def fill(self, call: Call, args: Any) -> None:
-        paths = required(call, args, self.path)
-        partial = any(args.get(key) is not None for key in RANGE)
-        call.looks = [FileLook(path, partial=partial) for path in paths]
+        call.looks = [FileLook(path) for path in required(call, args, self.path)]
 
 
 class Search(Tool):
@@ -147,8 +145,23 @@ class Patch(Tool):
             raise StewardError(f"The patch given to {call.tool} names no file.")
 
 
+def named(names: str, tool: Tool) -> dict[str, Tool]:
+    return dict.fromkeys(names.split(), tool)
+
+
 def inert(names: str) -> dict[str, Tool]:
-    return dict.fromkeys(names.split(), INERT)
+    return named(names, INERT)
+
+
+def asked_for_few_lines(args: Any) -> bool:
+    """Whether a read named a range that every host gives whole, so that it was not the host that cut it short."""
+    match args:
+        case {"limit": int(count)}:
+            return 0 < count < _LINES_GIVEN_WHOLE
+        case {"end_line": int(end)}:
+            start = args.get("start_line")
+            return end - (start if isinstance(start, int) else 1) + 1 < _LINES_GIVEN_WHOLE
+    return False
 
 
 def is_patch(args: Any) -> bool:

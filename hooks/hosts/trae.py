@@ -3,17 +3,10 @@
 from typing import Any
 
 from .standard import StandardAdapter
-from .tools import Delete, Edit, Patch, Read, Search, Shell, Tool, Write, inert, is_patch
+from .tools import Tool, inert, is_patch
 
+# Besides the usual ones.
 TOOLS: dict[str, Tool] = {
-    "Write": Write(),
-    **dict.fromkeys(("Edit", "MultiEdit", "SearchReplace"), Edit()),
-    **dict.fromkeys(("DeleteFile", "Delete"), Delete()),
-    **dict.fromkeys(("RunCommand", "Bash"), Shell()),
-    "apply_patch": Patch(),
-    "Read": Read(),
-    "Grep": Search(),
-    **dict.fromkeys(("Glob", "LS"), Search(names_only=True)),
     **inert("SearchCodebase WebSearch WebFetch TodoWrite Task Skill AskUserQuestion OpenPreview"),
     **inert("CheckCommandStatus StopCommand GetDiagnostics"),
 }

@@ -14,10 +14,12 @@ from .hosts import Host
 # Without --norc, bash reads ~/.bashrc when its input is a socket. -p ignores BASH_ENV and exported functions.
 _BASH = ("bash", "--norc", "-pc")
 _ARGUMENTS = '"$1" "$2"'
-# A linked worktree's .git file leads from the folder $d to its main checkout, $m.
+# A linked worktree's .git file leads from the folder $d to the clone's git folder $g, and so to the main
+# checkout $m. A bare clone has none of its own, and the state folder names the one that stands in.
 _FIND_MAIN = (
-    'm=$d; [ -f "$d/.git" ] && read -r _ g <"$d/.git" && [[ $g = */.git/worktrees/* ]] && m=${g%/.git/*}; '
-    "[[ $m = .* ]] && m=$d/$m"
+    'm=$d; [ -f "$d/.git" ] && read -r _ g <"$d/.git" && [[ ${g%/*} = */worktrees ]] && { '
+    "g=${g%/*/*}; [[ $g = .* ]] && g=$d/$g; [[ $g = */.git ]] && m=${g%/*}; "
+    '[ -f "$g/steward/main" ] && read -r n <"$g/steward/main" && [ -d "$g/$n" ] && m=$g/$n; }'
 )
 
 
@@ -35,7 +37,7 @@ def argv(host: Host, event: Event, *, user: bool = False) -> list[str]:
     )
     printed = [text for text in dict.fromkeys((missing.stdout, passing.stdout)) if text]
     opt_out = '[ "$STEWARD_OFF" = 1 ] && ' + (
-        f'exec echo "${2 + len(printed)}";' if passing.stdout else "exit;"
+        f'exec echo "${2 + len(printed)}";' if passing.stdout else "exec cat >/dev/null;"
     )
     if user:
         steps = [opt_out, *_from_home(host)]

@@ -1,6 +1,5 @@
 """The config that init writes: short, with the rest left to its schema."""
 
-import io
 import json
 from pathlib import Path
 from typing import Any, get_args
@@ -18,7 +17,7 @@ USER_RULES: tuple[RuleName, ...] = ("destructive", "secrets", "team", "batching"
 _TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 # Settings for steward. `steward schema config` describes every key.
-# In a new clone, install the steward-console package and run `steward init`.
+# In a new clone, install steward and run `steward init`.
 version: 1
 
 # What an agent may write in a new clone or worktree: folders, files or globs.
@@ -62,12 +61,17 @@ class ConfigFile(Part):
         modes = self.modes or _modes(old)
         if not text.strip() or text == _render(old.default_writable, _modes(old)):
             return _render(writable, modes)
-        changed: dict[str, Any] = {}
-        if writable != old.default_writable:
-            changed["default_writable"] = writable
-        if modes != _modes(old):
-            changed["rules"] = modes
-        return _edit(text, changed) if changed else text
+        if (writable, modes) == (old.default_writable, _modes(old)):
+            return text
+        from ...core.yaml_editing import edited
+
+        def change(document: dict[str, Any]) -> None:
+            if writable != old.default_writable:
+                _set_writable(document, writable)
+            if modes != _modes(old):
+                _set_modes(document, modes)
+
+        return edited(text, change)
 
     def removed(self, text: str) -> str:
         """A config that a person has edited is theirs, and stays."""
@@ -96,27 +100,21 @@ def _render(writable: list[str], modes: dict[RuleName, Mode]) -> str:
     )
 
 
-def _edit(text: str, changed: dict[str, Any]) -> str:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
+def _set_writable(document: dict[str, Any], writable: list[str]) -> None:
+    # The list itself stays, and with it its style and comments.
+    patterns = document.get("default_writable")
+    if not isinstance(patterns, list):
+        patterns = document["default_writable"] = []
+    patterns.clear()
+    patterns.extend(map(_quoted, writable))
 
-    editor, result = YAML(), io.StringIO()
-    editor.preserve_quotes = True
-    editor.indent(mapping=2, sequence=4, offset=2)
-    document = editor.load(text)
-    if document is None:  # only comments
-        result.write(text.rstrip() + "\n")
-        document = {}
-    if "default_writable" in changed:
-        if isinstance(document.get("default_writable"), list):
-            document["default_writable"].clear()
-            document["default_writable"].extend(map(Quoted, changed["default_writable"]))
-        else:
-            document["default_writable"] = list(map(Quoted, changed["default_writable"]))
-    if "rules" in changed:
-        document["rules"] = document.get("rules") or {}
-        document["rules"].update(
-            {rule: Quoted(mode) if mode == "off" else mode for rule, mode in changed["rules"].items()}
-        )
-    editor.dump(document, result)
-    return result.getvalue()
+
+def _set_modes(document: dict[str, Any], modes: dict[RuleName, Mode]) -> None:
+    document["rules"] = document.get("rules") or {}
+    document["rules"].update({rule: _quoted(mode) if mode == "off" else mode for rule, mode in modes.items()})
+
+
+def _quoted(text: str) -> str:
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+    return DoubleQuotedScalarString(text)

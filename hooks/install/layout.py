@@ -10,7 +10,7 @@ from ..skills import bundle
 from . import changes, config_file
 from .entries import hooks_part
 from .hosts import HOSTS, Host
-from .parts import Part, WholeFile, mcp_server
+from .parts import Lines, Part, WholeFile, mcp_server
 
 
 def own_parts(repo: Repo) -> list[Part]:
@@ -18,6 +18,7 @@ def own_parts(repo: Repo) -> list[Part]:
     return [
         WholeFile(folder / config_file.SCHEMA_NAME, config_file.schema_text()),
         WholeFile(repo.main / LAUNCHER_FILE, launcher.text()),
+        Lines(folder / ".gitattributes", launcher.ATTRIBUTES),
     ]
 
 

@@ -42,7 +42,7 @@ function askEngine(git, event, payload) {
       const answer = /^\n*(?:-\n|(\d+)\n([^\0]*)\0([^\0]*)\0)/.exec(heard)
       if (answer) done({ code: Number(answer[1] ?? 0), stdout: answer[2] ?? "", stderr: answer[3] ?? "" })
     })
-    line.write(`${knock} ${host} ${event}\n`)
+    line.write(`${knock} ${host} ${event} ${git}/steward\n`)
   }).catch(() => undefined)
 }
 

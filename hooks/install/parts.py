@@ -41,6 +41,20 @@ class WholeFile(Part):
         return ""
 
 
+class Lines(Part):
+    """Lines at the top of a file that may hold a person's too."""
+
+    def __init__(self, path: Path, lines: str) -> None:
+        super().__init__(path)
+        self.lines = lines
+
+    def added(self, text: str) -> str:
+        return text if self.lines in text else self.lines + text
+
+    def removed(self, text: str) -> str:
+        return text.replace(self.lines, "")
+
+
 class JsonPart(Part):
     def __init__(self, path: Path, *, comments: bool = False) -> None:
         super().__init__(path)

@@ -1,6 +1,7 @@
 """`steward init`."""
 
 import os
+import sys
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -12,6 +13,8 @@ from ...core.impact.ci import SOURCE_HINT
 from ...core.journal.writer import record
 from ...core.repo import CONTEXT_FILE, Repo
 from .. import launcher
+from ..engine import control
+from ..rules import registry
 from . import changes, layout, worktrees
 from . import ci as jobs
 from .config_file import RULES, USER_RULES, ConfigFile
@@ -60,7 +63,8 @@ def init(
     if ci:
         parts += jobs.parts_to_add(repo, ci, settings.base_branch or _base_branch(repo))
     planned = [config_change, *changes.adding(parts)]
-    linked = {} if user else {each: worktrees.plan(each, chosen) for each in repo.worktrees()}
+    others = [] if user else [each for each in repo.worktrees() if each.root != repo.main]
+    linked = {each: worktrees.plan(each, chosen) for each in others}
     listed = reported(repo, [*planned, *(change for each in linked.values() for change in each)])
     context_action = "keep" if user else _context_action(repo, list(writable))
     if not user:
@@ -73,8 +77,11 @@ def init(
     with locks.locked(repo.ensure_state() / "install.lock"):
         if context_action != "keep":
             _write_context(repo, list(writable) or settings.default_writable)
+        if launcher.noted_python(repo) != sys.executable:
+            control.stop(repo)  # it may run the code of another install
         launcher.install(repo)  # first, so that no host meets a hook without it
         changes.apply(repo, planned)
+        launcher.note_failing_open(repo, not registry.active(settings).fail_closed)
         for worktree, copies in linked.items():
             worktrees.apply(worktree, copies)
         for host in () if user else chosen:

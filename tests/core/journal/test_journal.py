@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -31,6 +32,8 @@ def rewrite(segment, change):
         (lambda lines: lines[:2] + lines[3:], 3, "record 3 was removed or moved"),
         (lambda lines: [lines[0], lines[2], lines[1], *lines[3:]], 2, "record 2 was removed or moved"),
         (lambda lines: [*lines[:2], b"junk\n", *lines[3:]], 3, "record 3 was damaged"),
+        (lambda lines: [*lines[:4], b"junk\n"], 5, "record 5 was damaged"),
+        (lambda lines: [*lines[:2], b'{"kind": "decision"}\n', *lines[2:]], 3, "this is no record"),
         (lambda lines: lines[1:], 1, "record 1 was removed"),
         (lambda lines: lines[:-1], 5, "cut off: record 5 is missing"),
         (lambda lines: [], 1, "records 1 to 5 are missing"),
@@ -43,6 +46,11 @@ def test_verify_names_the_first_damage_even_after_more_is_written(project, chang
     assert said in result["problem"]
     fill(project, 2)
     assert verify.verify(project.repo.state).seq == seq
+
+
+def test_verify_sees_that_the_whole_folder_is_gone(project):
+    shutil.rmtree(fill(project).parent)
+    assert "records 1 to 5 are missing" in verify.verify(project.repo.state).problem
 
 
 @pytest.mark.parametrize(("cut", "survivors"), [(1, 6), (40, 5)])
@@ -92,7 +100,7 @@ def test_a_tail_follows_new_segments_and_a_new_journal(project, monkeypatch):
     fill(project, 4)
     assert [record["seq"] for _, record in tail.read()] == [3, 4, 5, 6]
     assert list(tail.read()) == []
-    for file in segments.folder_of(project.repo.state).iterdir():
+    for file in (*segments.segments(project.repo.state), project.repo.state / segments.HEAD):
         file.unlink()
     fill(project, 1)
     assert [record["seq"] for _, record in tail.read()] == [1]

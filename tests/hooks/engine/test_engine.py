@@ -144,7 +144,7 @@ def test_a_stranger_on_a_stale_port_reads_no_payload_and_forges_no_verdict(guard
         (guarded.repo.state / "engine").write_text(f"{stranger.getsockname()[1]} knock proof\n")
         assert "outside" in guarded.write_tool("docs/a").reason
         listening.join()
-    assert heard == [b"knock claude PreToolUse\n", b""]
+    assert heard == [f"knock claude PreToolUse {guarded.repo.state}\n".encode(), b""]
 
 
 def test_the_engine_records_for_agents_but_takes_no_decision_from_them(guarded):

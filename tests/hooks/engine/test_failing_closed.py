@@ -75,7 +75,7 @@ def test_a_hung_engine_is_a_denial_and_then_a_new_engine(guarded):
 
 def test_a_journal_that_stays_locked_is_a_denial(guarded):
     guarded.write_tool("src/a")
-    with locks.locked(guarded.repo.state / "journal/head"):
+    with locks.locked(guarded.repo.state / "journal.head"):
         assert "Another process holds" in guarded.write_tool("src/a").reason
 
 
@@ -97,7 +97,8 @@ def test_a_teammate_without_steward_is_told_what_to_do(guarded, python):
     bare = {"PATH": os.defpath}
     payload = guarded.tool_payload("Bash", {"command": "ls"})
     assert "STEWARD_OFF=1" in guarded.send(payload, env=bare).reason
-    assert guarded.send(payload, host="cursor", env=bare).code == 2
+    assert guarded.send(payload, host="cursor", env=bare).json["permission"] == "deny"
+    assert guarded.send(payload, host="copilot", env=bare).code == 2
     assert guarded.send(guarded.payload("UserPromptSubmit", prompt="x"), env=bare).stdout == ""
     assert guarded.send(payload, env=bare | {"STEWARD_OFF": "1"}).stdout == ""
 

@@ -119,7 +119,7 @@ def test_commands(host, name, args, workdir, background):
 
 
 def test_reads_and_searches():
-    assert tool("claude", "Read", {"file_path": "a", "offset": 9}).looks == [FileLook("a", partial=True)]
+    assert tool("claude", "Read", {"file_path": "a", "offset": 9}).looks == [FileLook("a")]
     assert tool("claude", "Grep", {"pattern": "x"}).looks == [FileLook(".")]
     assert tool("trae", "LS", {"path": "a"}).looks == [FileLook("a", names_only=True)]
     assert tool("copilot", "Grep", {"paths": ["a", "b"]}).looks == [FileLook("a"), FileLook("b")]
@@ -137,6 +137,25 @@ def test_reads_and_searches():
 def test_a_read_that_was_cut_short(host, name, response, truncated):
     call = tool(host, name, {"file_path": "a", "path": "a"}, "PostToolUse", tool_response=response)
     assert call.truncated == truncated
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "asked", "response"),
+    [
+        ("claude", "Read", {"limit": 50}, {"file": {"startLine": 1, "numLines": 50, "totalLines": 90}}),
+        ("gemini", "read_file", {"end_line": 50}, {"llmContent": "The file content has been truncated."}),
+        ("opencode", "read", {"limit": 50}, {"truncated": True}),
+    ],
+)
+def test_a_range_that_the_agent_chose_was_not_cut_short(host, name, asked, response):
+    arguments = {"file_path": "a", "path": "a", **asked}
+    assert not tool(host, name, arguments, "PostToolUse", tool_response=response).truncated
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_tool_name_borrowed_from_another_host_is_known(host):
+    assert tool(host, "NotebookEdit", {"notebook_path": "a"}).changes[0].path == "a"
+    assert tool(host, "Bash", {"command": "ls"}).command == "ls"
 
 
 def test_the_hosts_worktree_tools_move_the_session():

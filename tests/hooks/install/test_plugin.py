@@ -60,4 +60,4 @@ def test_a_stranger_on_a_stale_port_gets_no_payload_and_gives_no_verdict(install
         thread.start()
         assert [bool(each) for each in denials(installed)] == [False, True]
         thread.join(10)
-    assert heard == [b"knock opencode SessionStart\n", b""]
+    assert heard == [f"knock opencode SessionStart {installed.repo.state}\n".encode(), b""]

@@ -13,7 +13,7 @@ echo {} > src/.claude/settings.json
 echo {} > ~/.claude/settings.json
 echo {} > dotfiles/codex-hooks.json
 ln -s /tmp/mine .gemini
-rm .git/steward/journal/head
+rm .git/steward/journal.head
 cp x .git/hooks/pre-commit
 cp x .githooks/pre-commit
 echo >> .git/config
