@@ -1,14 +1,24 @@
 """`steward rules`: which rules are on, and whether the team's own do what their examples say."""
 
-import itertools
-
 import click
 
 from ...core import config as configs
-from ...hooks.rules import registry, team
-from ...hooks.rules.rule import Rule
 from . import output
 
+_SUMMARIES: dict[configs.RuleName, str] = {
+    "self": "Agents leave steward, the hosts' hook settings and git's hooks alone.",
+    "write-set": "Writes stay in the worktree's write set, and reads in its read set.",
+    "worktree": "A worktree made by `agent new` has one writing session. The steward can pause any worktree.",
+    "lease": "API descriptions, protobuf, GraphQL and past migrations have one writer at a time.",
+    "destructive": "No force-push, --no-verify, merging or closing of pull requests, or wholesale loss of work.",
+    "secrets": "Agents do not read private keys, credential stores or .env files.",
+    "team": "The team's own rules, on commands, paths and written text.",
+    "knowledge": "Agents read only entries within their clearance, and edit only the revision that they saw.",
+    "briefing": "In a repository that joined a hub, a task is briefed before code is written.",
+    "manifest": "Reminds an agent to draft an Impact Manifest when it changes an API or a schema.",
+    "backflow": "Reminds an agent, at a branch's first `git push`, to send what it learned to the hub.",
+    "batching": "Calls that could have gone together are sent together.",
+}
 _MODE_STYLES = {"enforce": "green", "observe": "yellow", "off": "dim"}
 
 
@@ -22,19 +32,10 @@ def command() -> None:
 def list_rules(as_json: bool) -> None:
     """Show every rule with its mode."""
     config = configs.load(output.current_repo())
-    rows = []
-    for _, parts in itertools.groupby(registry.every_rule(), key=lambda rule: rule.name):
-        # A rule may come in parts. The one that judges calls says best what it is for.
-        main = min(parts, key=lambda rule: type(rule).judge is Rule.judge)
-        if main.name:
-            rows.append(
-                {
-                    "name": main.name,
-                    "kind": "built-in",
-                    "mode": config.mode(main.name),
-                    "summary": main.summary,
-                }
-            )
+    rows = [
+        {"name": name, "kind": "built-in", "mode": config.mode(name), "summary": summary}
+        for name, summary in _SUMMARIES.items()
+    ]
     for rule in config.team_rules:
         # The weaker of the rule's own mode and that of `team` applies.
         mode = max(rule.mode, config.mode("team"), key=list(_MODE_STYLES).index)
@@ -53,6 +54,8 @@ def list_rules(as_json: bool) -> None:
 @output.common
 def check(as_json: bool) -> None:
     """Try each team rule on its examples. Exits 1 if one does not do what they say."""
+    from ...hooks.rules import team
+
     repo = output.current_repo()
     config = configs.load(repo)
     results = team.check_examples(repo, config)

@@ -3,20 +3,11 @@
 from ...core import git
 from ..effects import Run
 from ..scene import Scene
-
-_GIT_OPTIONS_WITH_VALUES = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+from ..shell.git_command import git_command
 
 
 def is_git_push(run: Run) -> bool:
-    if run.program != "git":
-        return False
-    words = iter(run.args)
-    for word in words:
-        if word in _GIT_OPTIONS_WITH_VALUES:
-            next(words, None)
-        elif not (word or "").startswith("-"):
-            return word == "push"
-    return False
+    return run.program == "git" and "push" in run.args and git_command(run, "").verb == "push"
 
 
 def changed_since_fork(scene: Scene) -> tuple[str, list[str]]:
@@ -28,4 +19,4 @@ def changed_since_fork(scene: Scene) -> tuple[str, list[str]]:
     head = git.commit_of(root, "HEAD")
     fork = next((commit for commit in forks if commit not in (None, head)), "HEAD")
     changed = git.names(root, "diff", "--name-only", "-z", str(fork), "--")
-    return str(fork), changed + git.names(root, "ls-files", "-z", "--others", "--exclude-standard")
+    return str(fork), changed + git.untracked(root)

@@ -20,7 +20,6 @@ from .rule import Rule
 
 class Team(Rule):
     name = "team"
-    summary = "The team's own rules, on commands, paths and written text."
 
     def judge(self, scene: Scene) -> Sequence[Objection]:
         if not scene.config.team_rules:

@@ -177,10 +177,14 @@ class Shell(ABC):
         if not path or path == "-" or is_stream(path):
             return
         resolved = self.resolve(path)
-        if UNKNOWN not in resolved:
-            kind = self.disk.kind(resolved)
-            self.stumbles += kind == "missing"
-            self.effects.reads.append(Read(resolved, by, tree and kind == "folder", names_only))
+        if UNKNOWN in resolved:
+            return
+        kind = self.disk.kind(resolved)
+        self.stumbles += kind == "missing"
+        self.effects.reads.append(Read(resolved, by, tree and kind == "folder", names_only))
+        # A file that the command has renamed or linked to is still read under its old name.
+        if (moved := self.disk.changed.get(resolved)) and (origin := moved.origin or moved.twin):
+            self.effects.reads.append(Read(origin, by, tree and kind == "folder", names_only))
 
     def lacks(self, resolved: str) -> bool:
         """Whether something that an operation needs is surely not there. Its intent is still recorded."""

@@ -5,12 +5,14 @@ import re
 
 from ..disk import child
 from ..git_facts import NoAnswer
-from ..values import UNKNOWN, join_lines, split_lines
+from ..patterns import has_magic
+from ..values import MAYBE, UNKNOWN, Status, join_lines, split_lines, status_of
 from . import copying, git_index, git_worktree
 from .archives import listing_of
+from .arguments import names
 from .git_index import ask, asking, root_of
 from .model import Handler, Nature, Output, Program, Use, program
-from .roles import fill, remove_tree, write
+from .roles import fill, read, remove_tree, search, write
 
 _GLOBAL_VALUES = "-c --git-dir --namespace --config-env --exec-path"
 _COMMIT_VALUES = "-m --message -F --file -C -c --author --date --fixup --squash -t --trailer --cleanup"
@@ -21,6 +23,11 @@ _LISTING_OPTIONS = re.compile(
     r"|porcelain|short|relative|no-renames|files-with-matches|null|untracked|ignored|show-current|abbrev-ref|verify"
     r"|show-prefix|show-cdup|git-dir|git-common-dir|absolute-git-dir|no-commit-id|diff-filter=[A-Za-z]+)|-r"
 )
+# These change neither which files a diff holds nor how it names them.
+_DIFF_OPTIONS = re.compile(
+    r"--|-[Rpu]|-U[0-9]+|--(cached|staged|binary|no-color|no-ext-diff|unified=[0-9]+|quiet|exit-code)"
+)
+_BRANCH_FILTERS = names("--merged --no-merged --list --contains --show-current --format --no-color -r -a")
 _NEVER_RUN_DRIVERS = {
     "diff": ["--no-ext-diff", "--no-textconv", "--ignore-submodules"],
     "status": ["--ignore-submodules"],
@@ -41,24 +48,78 @@ def _listing(use: Use) -> str:
     return _answer(use, verb, *_NEVER_RUN_DRIVERS.get(verb, []), *use.args)
 
 
+def _files(use: Use) -> str:
+    """ls-files. git is not asked for a mere reader, which is taken to read the whole of each folder."""
+    if use.shell.budget.glance_ends and not use.has("-m", "--modified", "-o", "--others"):
+        for path in use.operands or ["."]:
+            if not has_magic(path):
+                search(use, path)
+    return _listing(use)
+
+
+def _changed_names(use: Use) -> str:
+    """The files that a diff compares and finds to differ, with a NUL after each."""
+    if not all(_DIFF_OPTIONS.fullmatch(arg) for arg in use.args if arg.startswith("-")):
+        return UNKNOWN
+    words = [arg for arg in use.args if not arg.startswith("-") or arg in ("--", "--cached", "--staged")]
+    return _answer(use, "diff", *_NEVER_RUN_DRIVERS["diff"], "--name-only", "--no-renames", "-z", *words)
+
+
 def _difference(use: Use) -> str:
     """The names of changed files, or a diff that has only their headers, which is all `git apply` needs."""
     if use.has("--name-only", "--name-status"):
         return _listing(use)
-    if use.options.keys() - {"--", "--cached", "--staged", "-R", "--binary", "--no-color"}:
+    names = _changed_names(use)
+    if UNKNOWN in names:
         return UNKNOWN
-    words = [arg for arg in use.args if arg != "--binary"]
-    names = _answer(use, "diff", *_NEVER_RUN_DRIVERS["diff"], "--name-only", "--no-renames", "-z", *words)
     headers = [
         f"diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}" for name in split_lines(names, "\0")
     ]
-    return UNKNOWN if UNKNOWN in names else join_lines([*headers, UNKNOWN] if headers else [])
+    return join_lines([*headers, UNKNOWN]) if headers else ""
 
 
 def _revision(use: Use) -> str:
     if use.args == ["--show-toplevel"] and UNKNOWN not in use.state.cwd:
         return root_of(use) + "\n"
     return _listing(use)
+
+
+def _branches(use: Use) -> str:
+    """git is asked only where the options surely make it list."""
+    lists = use.has("--merged", "--no-merged", "--list", "--contains") or not use.operands
+    plain = use.options.keys() <= _BRANCH_FILTERS and use.value("--format") in (None, "%(refname:short)")
+    return _answer(use, "branch", *use.args) if lists and plain else UNKNOWN
+
+
+def _current_branch(use: Use) -> str:
+    plain = use.operands == ["HEAD"] and use.options.keys() <= {"--short", "-q", "--quiet"}
+    return _answer(use, "symbolic-ref", *use.args) if plain else UNKNOWN
+
+
+def _diff(use: Use) -> Status | None:
+    """Notes the files that `--no-index` reads, and works out the status of a quiet diff that is a condition."""
+    shell = use.shell
+    if use.has("--no-index"):
+        for path in use.operands:
+            search(use, path)
+    if not use.has("--quiet", "--exit-code"):
+        return None
+    is_as_found = not (shell.disk.changed or shell.disk.stale or shell.git_history)
+    names = _changed_names(use) if shell.testing and is_as_found else UNKNOWN
+    return MAYBE if UNKNOWN in names else status_of(not names)
+
+
+def _show(use: Use) -> None:
+    """`REVISION:PATH` reads a version of the file."""
+    for operand in use.operands:
+        revision, _, path = operand.partition(":")
+        if path and UNKNOWN not in use.state.cwd and " " not in revision:
+            read(use, path if path.startswith(("./", "../")) else child(root_of(use), path))
+
+
+def _rebase(use: Use) -> None:
+    for script in use.values("-x", "--exec"):
+        use.shell.run(["sh", "-c", script])
 
 
 def _archive(use: Use) -> None:
@@ -121,8 +182,9 @@ def _acts_if_given_names(use: Use) -> None:
         use.shell.acts()
 
 
-def _looking(output: Output | str = UNKNOWN) -> Program:
-    return program(valued="-S -G -L -n -e --grep --author --format", files={"--output": write}, output=output)
+def _looking(output: Output | str = UNKNOWN, handler: Handler | None = None) -> Program:
+    valued = "-S -G -L -n -e --grep --author --format"
+    return program(valued=valued, files={"--output": write}, handler=handler, output=output)
 
 
 def _changing(handler: Handler, valued: str = "", dry: str = "", nature: Nature = "acts") -> Program:
@@ -130,18 +192,18 @@ def _changing(handler: Handler, valued: str = "", dry: str = "", nature: Nature 
 
 
 _SUBCOMMANDS = {
-    "log show blame annotate shortlog describe cat-file rev-list merge-base name-rev show-ref for-each-ref cherry "
+    "log blame annotate shortlog describe rev-list merge-base name-rev show-ref for-each-ref cherry "
     "whatchanged check-ignore check-attr count-objects range-diff diff-index diff-files show-branch var version help "
     "ls-remote verify-commit": _looking(),
-    "status ls-files ls-tree diff-tree": program(output=_listing),
+    "show cat-file": _looking(handler=_show),
+    "status ls-tree diff-tree": program(output=_listing),
+    "ls-files": program(output=_files),
     "grep": _looking(lambda use: _listing(use) if use.has("-l", "-L", "--name-only") else UNKNOWN),
-    "diff": _looking(_difference),
+    "diff": _looking(_difference, _diff),
     "rev-parse": program(output=_revision),
-    "branch": program(
-        handler=_acts_if_given_names,
-        output=lambda use: _listing(use) if use.args == ["--show-current"] else UNKNOWN,
-    ),
-    "tag remote reflog symbolic-ref notes": program(handler=_acts_if_given_names),
+    "branch": program(valued="--format", handler=_acts_if_given_names, output=_branches),
+    "symbolic-ref": program(handler=_acts_if_given_names, output=_current_branch),
+    "tag remote reflog notes": program(handler=_acts_if_given_names),
     "config": program(valued="-f --file --type --default", handler=_configure),
     "fetch update-ref update-index gc prune repack fsck hash-object write-tree commit-tree mktree": program(
         nature="acts"
@@ -152,11 +214,10 @@ _SUBCOMMANDS = {
         valued=_COMMIT_VALUES, attached="-S -u", nature="opaque", dry="--dry-run", handler=git_index.commit
     ),
     "push": program(valued="-o --push-option --repo --receive-pack", nature="opaque"),
-    "merge pull rebase cherry-pick": program(
-        valued="-m --message -F -s -X --onto -x --exec", nature="opaque"
-    ),
+    "merge pull cherry-pick": program(valued="-m --message -F -s -X", nature="opaque"),
+    "rebase": program(valued="-s -X --onto -x --exec", nature="opaque", handler=_rebase),
     "checkout": _changing(git_worktree.checkout, "-b -B --orphan", nature="opaque"),
-    "switch": _changing(git_worktree.switch, "-c -C", nature="opaque"),
+    "switch": _changing(git_worktree.switch, "-c -C --create --force-create", nature="opaque"),
     "restore": _changing(git_worktree.restore, "-s --source"),
     "reset": _changing(git_worktree.reset),
     "checkout-index read-tree": _changing(git_worktree.force_from_index, "--prefix"),

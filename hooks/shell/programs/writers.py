@@ -22,6 +22,7 @@ from .roles import (
     write,
 )
 
+_SAVES = r"(?m)(?:^|\|)[ :%,0-9$]{0,20}(?:wq?a?|x|update)!?(?: +([^\s|]+))? *(?:$|\|)"
 _MODE = re.compile(r"-[rwxXst]+(?:,.*)?")
 
 
@@ -125,9 +126,9 @@ def _editor(use: Use) -> None:
     script = "\n".join([*use.values("-c", "--cmd"), *(arg[1:] for arg in use.operands if arg[:1] == "+")])
     script += "\n" + use.input([])
     paths = [path for path in use.operands if not path.startswith("+")]
-    for saved in re.finditer(
-        r"(?m)(?:^|\|)[ :%,0-9$]{0,20}(?:wq?a?|x|update)!?(?: +([^\s|]+))? *(?:$|\|)", script
-    ):
+    for path in paths:
+        read(use, path)
+    for saved in re.finditer(_SAVES, script):
         for path in [saved[1]] if saved[1] else paths:
             write(use, path)
 
@@ -193,7 +194,7 @@ TABLE: dict[str, Program] = {
     "split": program(valued="-l -b -n -a -C -t --lines --bytes --additional-suffix --filter", handler=_split),
     "csplit": program(valued="-f --prefix -b -n", handler=_split),
     "iconv": program(read, "-f -t --from-code --to-code", files={"-o --output": write}),
-    "base64": program(read, "-w -b", files={"-o --output": write}, output=filters.decoded),
+    "base64 base32": program(read, "-w -b", files={"-o --output": write}, output=filters.decoded),
     "tree": program(listed, "-L -I -P", default=".", files={"-o": write}),
     "dos2unix unix2dos": program(replace, dry="-i --info"),
     "sd": program(replace, "-f -n", leading=2, dry="-p --preview"),
@@ -206,7 +207,7 @@ TABLE: dict[str, Program] = {
             )
         },
     ),
-    "ed ex vi vim nvim": program(valued="-c --cmd -u -S -p", nature="opaque", handler=_editor),
+    "ed ex vi vim nvim view nano": program(valued="-c --cmd -u -S -p", nature="opaque", handler=_editor),
     "patch": program(
         valued="-p --strip -i --input -o --output -r --reject-file -z --suffix -B -F --fuzz -V -D",
         enters="-d --directory",

@@ -15,6 +15,11 @@ WHOLESALE = [
     "git restore --staged --worktree .",
     "git clean -fd",
     "git rm -rf .",
+    "git checkout-index -af",
+    "git read-tree --reset -u HEAD",
+    "git stash -u && git stash drop",
+    "git ls-files | xargs rm",
+    "find . -type f -not -path './.*' -delete",
     "sh -c 'git clean --force .'",
     "rm -rf *",
     "find . -mindepth 1 -not -path './.*' -delete",
@@ -43,6 +48,7 @@ def test_pushes_checks_and_pull_requests(shop):
         "git push --force-with-lease --force",
         "git switch main && git push --force-with-lease",
         "git push origin :main",
+        "git rebase -x 'git push -f' main",
         "git commit --no-verify -m x",
         "git commit -anm x",
         "env A=1 git -c a.b=c push --no-verify",
@@ -57,6 +63,12 @@ def test_pushes_checks_and_pull_requests(shop):
         "git push --force-with-lease",
         "git push --force-with-lease=topic:abc origin HEAD",
         "git checkout -b next && git push --force-with-lease origin next",
+        "git switch --create next && git push --force-with-lease",
+        "git checkout main && git pull && git checkout - && git push --force-with-lease",
+        "git checkout src/a; git push --force-with-lease; git checkout main",
+        "git push --force-with-lease origin $(git symbolic-ref --short HEAD)",
+        "git tag -m --no-verify v1",
+        "gh pr merge -h",
         "git push -n --force",
         "git commit -m '--no-verify is banned; so is git push -f'",
         "git commit -m -n",
@@ -89,6 +101,8 @@ def test_named_files_and_saved_work_pass(shop):
         "git reset --soft HEAD; git reset",
         "git stash -u && git reset --hard && git clean -fd",
         "git add -A && git commit -m x && git checkout .",
+        "git stash && git stash apply && git stash drop",
+        "git stash push src/a && git stash drop",
     ]
     assert stopped(shop, commands) == []
 
@@ -100,8 +114,23 @@ def test_commits_that_nothing_else_holds(shop):
     shop.git("branch", "-D", "copy")
     assert stopped(shop, ["git reset --hard HEAD~1", "git reset --hard HEAD"]) == ["git reset --hard HEAD~1"]
     shop.git("switch", "-q", "main")
-    deleting = ["git branch -D topic", "git branch --delete --force topic"]
-    assert stopped(shop, [*deleting, "git branch -d topic", "git branch -D absent"]) == deleting
+    deleting = [
+        "git branch -D topic",
+        "git branch --delete --force topic",
+        "git branch --no-merged | xargs git branch -D",
+        "git branch -f topic main",
+        "git branch -M topic",
+        "git checkout -B topic",
+        "git update-ref -d refs/heads/topic",
+    ]
+    harmless = [
+        "git branch -d topic",
+        "git branch -D absent",
+        "git branch --merged | grep -v main | xargs git branch -D",
+        "git branch -M topic renamed",
+        "git checkout -B fresh",
+    ]
+    assert stopped(shop, deleting + harmless) == deleting
     shop.git("merge", "-q", "--squash", "topic")
     shop.commit()
     assert stopped(shop, deleting) == []
@@ -120,6 +149,15 @@ def test_stashes_and_the_git_folder(shop, tmp_path):
         "git stash clear",
         "rm -rf .git",
     ]
+
+
+def test_a_worktree_with_uncommitted_work_is_not_removed_by_force(shop, tmp_path):
+    other = tmp_path / "other"
+    shop.git("worktree", "add", "-q", str(other))
+    forced = [f"git worktree remove --force {other}", f"rm -rf {other}"]
+    assert stopped(shop, forced) == []
+    (other / "new").write_text("new\n")
+    assert stopped(shop, [*forced, f"git worktree remove {other}"]) == forced
 
 
 def test_a_scratch_repository_is_the_agents_own_business(shop, tmp_path):

@@ -1,3 +1,6 @@
+from typing import get_args
+
+from steward.core.config import RuleName
 from support.shell import objections, scoped
 
 CONFIG = r"""
@@ -62,9 +65,6 @@ def test_rules_check_runs_the_examples(project):
 def test_rules_list_gives_each_rules_mode(project):
     scoped(project, ".", config=CONFIG + "rules: {secrets: off}\n")
     modes = {row["name"]: row["mode"] for row in project.json("rules", "list")}
-    assert [modes[name] for name in ("write-set", "secrets", "pnpm-only", "trial")] == [
-        "enforce",
-        "off",
-        "enforce",
-        "observe",
-    ]
+    assert list(modes)[: len(get_args(RuleName))] == list(get_args(RuleName))
+    assert (modes["write-set"], modes["secrets"]) == ("enforce", "off")
+    assert (modes["pnpm-only"], modes["trial"]) == ("enforce", "observe")

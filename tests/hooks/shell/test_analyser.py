@@ -119,6 +119,15 @@ def test_reads_tell_content_from_names(project):
     assert found == [("docs", False, True), ("src", True, False), ("README.md", False, False)]
 
 
+@pytest.mark.parametrize("listing", ["git ls-files docs", "find docs -type f", "rg --files docs"])
+def test_a_reader_of_listed_files_reads_them(project, listing):
+    reads = effects_of(project, f"{listing} | xargs grep a").reads
+    opened = [
+        (read.path.removeprefix(f"{project.root}/"), read.tree) for read in reads if not read.names_only
+    ]
+    assert opened in ([("docs", True)], [("docs/a", False)])
+
+
 def test_content_is_reported_and_marked_for_the_journal_to_leave_out(project):
     command = "cat > src/c <<'E'\ntext\nE\ngit commit -m \"$(cat <<E\nmessage\nE\n)\"; echo a b >> src/d"
     effects = effects_of(project, command)
