@@ -76,12 +76,7 @@ def consumers(
     ]
     operations = (change.subject.split(" ") for change in risks.changes if change.rule != "endpoint-added")
     routes = list(dict.fromkeys(words[1] for words in operations if words[1:] and words[1].startswith("/")))
-    tables = [
-        name.rpartition(".")[2]
-        for one in risks.hazards
-        if one.rule != "new-table"
-        for name in one.table.split(", ")
-    ]
+    tables = [one.table.rpartition(".")[2] for one in risks.hazards if one.rule != "new-table"]
     tables = list(dict.fromkeys(filter(None, (*tables, *risks.tables))))
     mentions = _Mentions(routes[:_MOST_TERMS], tables[:_MOST_TERMS])
     found = {*_in_hub(repo, mentions, assets), *_in_code(comparison, mentions, assets, settings)}

@@ -115,10 +115,10 @@ def _migration(
             "is a migration in code, which is not analysed: describe what it does",
         )
     elif not _WAY_BACK.search(path):
-        from .migrations import analysis, statements
+        from .migrations import analysis, script
 
         before, after = _text(comparison.old, old_path), _text(comparison.new, path)
-        dialect = statements.dialect_of(path, after or before, settings.sql_dialect)
+        dialect = script.dialect_of(path, after or before, settings.sql_dialect)
         hazards = analysis.analyse(path, after, dialect, before)
         yield from hazards
         if lost := list(dict.fromkeys(one.target for one in hazards if one.rule == "data-loss")):

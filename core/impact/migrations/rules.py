@@ -18,7 +18,8 @@ class Risk(NamedTuple):
 class Rule(NamedTuple):
     pattern: re.Pattern[str]
     risks: list[Risk]
-    dialect: str  # empty for both
+    when: str
+    read_on: bool
 
 
 @functools.cache
@@ -35,4 +36,5 @@ def _rule(entry: dict[str, Any]) -> Rule:
     pattern = re.sub(r"(?<!\?P)<(\w+)>", r"(?P<\1>[^ ]+)", pattern)
     pattern = re.sub(r"<(\w+)…>", r"(?P<\1>.+?)(?: CASCADE| RESTRICT)?$", pattern)
     risks = [Risk(*key.split(), text=text) for key, text in entry.get("risks", {}).items()]
-    return Rule(re.compile(f"(?:{pattern})(?= |$)", re.I), risks, entry.get("dialect", ""))
+    compiled = re.compile(f"(?:{pattern})(?= |$)", re.I)
+    return Rule(compiled, risks, entry.get("when", ""), entry.get("read_on", False))

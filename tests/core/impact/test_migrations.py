@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from steward.core.errors import StewardError
-from steward.core.impact.migrations import analysis, statements
+from steward.core.impact.migrations import analysis, script
 
 # squawk's rules on lost data, locks and rewrites, and ours for the same.
 SQUAWK = {
@@ -23,7 +23,7 @@ SQUAWK = {
 
 
 def hazards(sql, before=""):
-    return analysis.analyse("m.sql", sql, statements.dialect_of("m.sql", sql), before)
+    return analysis.analyse("m.sql", sql, script.dialect_of("m.sql", sql), before)
 
 
 def rules(sql, before=""):
@@ -52,10 +52,27 @@ def test_squawks_findings_are_found_at_their_statements(shared_data):
     ("sql", "expected"),
     [
         ('alter table "my table" drop b, drop column if exists "c d"', "data-loss data-loss"),
+        ("DROP TABLE IF EXISTS a, b CASCADE", "data-loss data-loss"),
+        ("TRUNCATE c; DELETE FROM d; DROP SCHEMA e", "data-loss data-loss data-loss"),
+        ("ALTER TYPE address DROP ATTRIBUTE zip", "data-loss"),
+        ("ALTER TABLE a ADD b text DEFAULT md5(random()::text)", "rewrite"),
+        ("ALTER TABLE a ADD b bigint DEFAULT app.next_id()", "rewrite"),
+        ("ALTER TABLE a ADD b int NOT NULL UNIQUE", "unique-constraint required-column"),
+        ("ALTER TABLE a ADD b int CHECK (b IS NOT NULL)", "check"),
+        ("ALTER DOMAIN d ADD CHECK (VALUE > 0)", "check"),
+        ("BEGIN; CREATE INDEX CONCURRENTLY i ON a (b); COMMIT", "in-transaction"),
+        ("CREATE TABLE n AS SELECT * FROM a; DROP TABLE n", "copy data-loss"),
+        ("ALTER TABLE ${schema}.a DROP b", "data-loss not-analysed"),
+        ("SET lock_timeout = 5\nDROP TABLE a", "not-analysed data-loss"),
+        ("\\set ON_ERROR_STOP on\nDROP TABLE a", "data-loss"),
+        ("COPY a FROM stdin;\n1\tit's\n\\.\nDROP TABLE b", "data-loss"),
+        ("--changeset me:1\nALTER TABLE a ADD b int\n--changeset me:2\nALTER TABLE a DROP c", "data-loss"),
         (
-            "DROP TABLE IF EXISTS a, b CASCADE; TRUNCATE c; DELETE FROM d; DROP SCHEMA e",
-            "data-loss " * 3 + "data-loss",
+            "DELIMITER $$\nCREATE FUNCTION f() RETURNS int RETURN 1$$\nDROP TABLE a$$\nDELIMITER ;",
+            "data-loss",
         ),
+        ("SET @s = IF(1, 'ALTER TABLE `a` DROP b', 'SELECT 1'); EXECUTE s", "data-loss not-analysed"),
+        ("ALTER TABLE `a` DROP PARTITION p0, p1", "data-loss"),
         ("UPDATE a SET b = 1", "backfill"),
         ("WITH gone AS (DELETE FROM a RETURNING *) SELECT 1", "not-analysed data-loss"),
         ("ALTER TABLE a ADD b int NOT NULL", "required-column"),
@@ -110,13 +127,57 @@ def test_hazards(sql, expected):
         "ALTER TABLE a ADD CONSTRAINT f FOREIGN KEY (b) REFERENCES c (d) NOT VALID",
         "BEGIN; CREATE TABLE a (b int); CREATE INDEX i ON a (b); COMMIT",
         "-- DROP TABLE a;\n/* TRUNCATE b; */ COMMENT ON TABLE a IS 'DROP TABLE a; x'",
-        "-- +goose Up\nCREATE TABLE a (b int);\n-- +goose Down\nDROP TABLE a;",
         "ALTER TABLE `a` ADD COLUMN b int NULL, ALGORITHM=INSTANT",
-        "INSERT INTO a VALUES (1, 'select')",
+        "INSERT INTO a VALUES (1, 'select', 'Dear ${name}', '{{1},{2}}')",
+        "ALTER TABLE a ADD b varchar(3) DEFAULT 'x'::character varying(3), ADD c date DEFAULT (now())",
+        "CREATE FUNCTION f() RETURNS void LANGUAGE sql BEGIN ATOMIC DELETE FROM a; DELETE FROM b; END",
     ],
 )
 def test_safe_statements_and_no_advice_on_style(sql):
     assert hazards(sql) == []
+
+
+@pytest.mark.parametrize(
+    ("up", "down"),
+    [
+        ("-- +goose Up", "-- +goose Down"),
+        ("-- +migrate Up", "-- +migrate Down"),
+        ("-- migrate:up transaction:false", "-- migrate:down"),
+        ("-- Up Migration", "-- Down Migration"),
+        ("# --- !Ups", "# --- !Downs"),
+        ("", "-- //@UNDO"),
+        ("", "---- create above / drop below ----"),
+    ],
+)
+def test_the_way_back_is_told_only_beside_a_risky_way_up(up, down):
+    assert hazards(f"{up}\nALTER TABLE a ADD b int;\n{down}\nALTER TABLE a DROP b;") == []
+    found = hazards(f"{up}\nALTER TABLE a ADD b int NOT NULL;\n{down}\nALTER TABLE a DROP b;")
+    assert [(one.rule, one.line) for one in found] == [("required-column", 2), ("way-back", 4)]
+
+
+def test_a_procedure_is_judged_when_it_is_called():
+    procedure = """DELIMITER //
+        CREATE PROCEDURE tidy() BEGIN
+          IF EXISTS (SELECT CASE WHEN 1 THEN 1 END) THEN
+            ALTER TABLE a DROP COLUMN b;
+          END IF;
+        END //
+        DELIMITER ;
+    """
+    assert hazards(procedure) == []
+    found = [(one.rule, one.line) for one in hazards(f"{procedure}CALL tidy();")]
+    assert found == [("not-analysed", 8), ("data-loss", 4)]
+
+
+def test_validating_in_the_transaction_that_added_a_constraint_locks():
+    steps = "ALTER TABLE a ADD CONSTRAINT c CHECK (b > 0) NOT VALID; ALTER TABLE a VALIDATE CONSTRAINT c;"
+    assert [one.type for one in hazards(steps)] == ["schema"]
+    assert [one.type for one in hazards(f"BEGIN; {steps} COMMIT")] == ["lock"]
+
+
+def test_views_and_types_that_leave_or_change_in_a_schema_file():
+    old = "CREATE VIEW v AS SELECT 1; CREATE TYPE t AS ENUM ('a', 'b');"
+    assert rules("CREATE TYPE t AS ENUM ('a');", old) == "replace drop"
 
 
 def test_a_schema_file_is_compared_by_column():
