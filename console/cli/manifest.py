@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...core.text import count
 from . import output
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def draft(base: str | None, branch: str | None, as_json: bool) -> None:
         output.say("No API or database asset changed, so no manifest is needed.", err=as_json)
         return
     left = len(list(manifests.unfinished(manifest)))
-    step = f"Fill in its {left} TODO field{'s' * (left > 1)}, commit it, then" if left else "Commit it, then"
+    step = f"Fill in its {count(left, 'TODO field')}, commit it, then" if left else "Commit it, then"
     output.say(f"Wrote {path}. {step} run `steward manifest check`.", style="green", err=as_json)
 
 

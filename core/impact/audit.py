@@ -6,12 +6,12 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from .. import clock, documents, git, store
+from .. import clock, documents, git, git_objects, store
 from ..errors import StewardError
 from ..journal.writer import record
 from ..masking import mask
 from ..repo import Repo
-from . import archive, blobs, layout, signatures
+from . import archive, layout, signatures
 from . import manifest as manifests
 from .comparison import find_base
 from .manifest import Manifest
@@ -91,7 +91,7 @@ def _population(repo: Repo, base: str | None) -> list[Merged]:
     paths = sorted(archive.merged(repo, base_ref), key=lambda path: not layout.is_archived(path))
     found = []
     for path, data in zip(
-        paths, blobs.contents(repo.root, [f"{base_ref}:{path}" for path in paths]), strict=True
+        paths, git_objects.contents(repo.root, [f"{base_ref}:{path}" for path in paths]), strict=True
     ):
         text = manifests.text_of(data or b"", path)
         manifest = manifests.parse(text, path)

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from .. import config as configs
-from .. import files, git
+from .. import files, git, git_objects
 from ..errors import StewardError
 from ..repo import CONFIG_FILE, Repo
-from . import blobs
 
 CONTRACT_LIMIT = 128 * files.MIB
 _BASE_VARIABLES = ("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
@@ -95,11 +94,11 @@ class Comparison:
 
     def blob_ids(self, paths: list[str]) -> list[tuple[str, str, str]]:
         """Each path with the ids of its old and new content."""
-        old = blobs.ids(self.root, [f"{self.merge_base}:{path}" for path in paths])
+        old = git_objects.ids(self.root, [f"{self.merge_base}:{path}" for path in paths])
         if self.in_worktree:
-            new = blobs.ids_in_worktree(self.root, paths)
+            new = git_objects.ids_in_worktree(self.root, paths)
         else:
-            new = blobs.ids(self.root, [f"{self.head}:{path}" for path in paths])
+            new = git_objects.ids(self.root, [f"{self.head}:{path}" for path in paths])
         return list(zip(paths, old, new, strict=True))
 
     def all_paths(self, *suffixes: str) -> list[str]:
@@ -127,9 +126,7 @@ class Comparison:
 
     @functools.cached_property
     def _untracked(self) -> set[str]:
-        if not self.in_worktree:
-            return set()
-        return set(git.names(self.root, "ls-files", "--others", "--exclude-standard", "-z"))
+        return set(git.untracked(self.root)) if self.in_worktree else set()
 
     def _range(self) -> list[str]:
         return [self.merge_base] if self.in_worktree else [self.merge_base, self.head]

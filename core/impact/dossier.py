@@ -63,7 +63,7 @@ def read(repo: Repo, branch: str | None, base: str | None = None) -> Dossier:
 def check(repo: Repo, branch: str, base: str | None = None) -> Run:
     """Run the gate on any branch: in a scratch copy, unless it is checked out here or has uncommitted work."""
     place = places.locate(repo, branch)
-    if place.worktree and (place.worktree.root == repo.root or _is_dirty(place.worktree)):
+    if place.worktree and (place.worktree.root == repo.root or git.uncommitted(place.worktree.root)):
         return gate.run(place.worktree, base)
     here = trees.of_worktree(repo, base_name(repo, base))
     with _scratch_copy(repo, place.head) as root:
@@ -97,10 +97,6 @@ def text_of(repo: Repo, summary: Summary) -> str:
     if summary.worktree:
         return files.read_text(Path(summary.worktree, summary.path))
     return manifests.text_of(git.blob(repo.root, summary.head, summary.path) or b"", summary.path)
-
-
-def _is_dirty(worktree: Repo) -> bool:
-    return bool(git.run(worktree.root, "status", "--porcelain"))
 
 
 @contextmanager

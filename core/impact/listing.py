@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from .. import config as configs
-from .. import files, git
+from .. import files, git, git_objects
 from ..errors import StewardError
 from ..repo import Repo
-from . import blobs, layout, naming, parties, places, signatures, standing
+from . import layout, naming, parties, places, signatures, standing
 from . import manifest as manifests
 from .comparison import find_base
 from .manifest import Manifest
@@ -80,7 +80,7 @@ class _Lister:
             if branch := naming.short(ref):
                 refs[branch][ref] = head
         found = (
-            places.newest(self.repo, branch, its, worktrees.get(branch), self.history.contains)
+            places.newest(self.repo, branch, its, worktrees.get(branch), self.history.is_ancestor)
             for branch, its in refs.items()
         )
         return [place for place in found if place.worktree or place.head in self.history.parents]
@@ -92,7 +92,7 @@ class _Lister:
             archived = layout.manifest_path(f"archive/{place.branch}")
             names += [f"{place.head}:{path}", f"{place.head}:{layout.review_path(place.branch)}"]
             names += [f"{self.base}:{path}", f"{self.base}:{archived}"]
-        contents = iter(blobs.contents(self.repo.root, names))
+        contents = iter(git_objects.contents(self.repo.root, names))
         stored = signatures.stored(self.repo)
         summaries, entries = [], []
         for place, data, review, *merged in zip(found, *[contents] * 4, strict=False):
@@ -155,12 +155,12 @@ class _Lister:
             for path in one.summary.assets
             for commit in (forks[one.place.head], one.place.head)
         ]
-        ids = dict(zip(names, blobs.ids(self.repo.root, names), strict=True))
+        ids = dict(zip(names, git_objects.ids(self.repo.root, names), strict=True))
         for summary, place, text, manifest, given in entries:
             paths, sides = summary.assets, (forks.get(place.head), place.head)
             old, new = ([ids.get(f"{commit}:{path}", "") for path in paths] for commit in sides)
             if place.worktree and given:
-                new = blobs.ids_in_worktree(place.worktree.root, paths)
+                new = git_objects.ids_in_worktree(place.worktree.root, paths)
             needs = parties.requirements(self._codeowners, paths, manifest.affected_services, self.settings)
             digests = signatures.digests(text, zip(paths, old, new, strict=True))
             now = standing.judge(needs, manifest.required_approvers, given, digests, self.settings)

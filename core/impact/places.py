@@ -30,8 +30,8 @@ class History:
         self._root, self._base = repo.root, base
         self.parents = {commit: parents for commit, *parents in map(str.split, lines.splitlines())}
 
-    def contains(self, commit: str, ancestor: str) -> bool:
-        """One that the base has counts as contained: it holds nothing to review."""
+    def is_ancestor(self, ancestor: str, commit: str) -> bool:
+        """One that the base has counts as an ancestor: it holds nothing to review."""
         return ancestor not in self.parents or ancestor in self._ancestors(commit)
 
     def merge_base(self, commit: str) -> str:
@@ -65,7 +65,7 @@ def locate(repo: Repo, name: str | None) -> Place:
     refs = {ref: head for ref, head in known.items() if naming.short(ref) == name}
     if refs:
         worktree = next((one for one in repo.worktrees() if one.branch() == name), None)
-        return newest(repo, name, refs, worktree, partial(_contains, repo))
+        return newest(repo, name, refs, worktree, partial(git.is_ancestor, repo.root))
     if (ref := f"refs/remotes/{name}") in known and (branch := naming.short(ref)):
         return Place(branch, known[ref], remote=name.partition("/")[0])
     raise StewardError(
@@ -74,7 +74,11 @@ def locate(repo: Repo, name: str | None) -> Place:
 
 
 def newest(
-    repo: Repo, branch: str, refs: dict[str, str], worktree: Repo | None, contains: Callable[[str, str], bool]
+    repo: Repo,
+    branch: str,
+    refs: dict[str, str],
+    worktree: Repo | None,
+    is_ancestor: Callable[[str, str], bool],
 ) -> Place:
     """The local branch, unless a remote's is ahead of it and nobody has it checked out."""
     local = refs.get(f"refs/heads/{branch}")
@@ -84,11 +88,7 @@ def newest(
     if local and (worktree or not remotes or refs[remotes[0]] == local):
         return Place(branch, local, worktree)
     theirs = Place(branch, refs[remotes[0]], remote=remotes[0].split("/")[2])
-    if not local or contains(theirs.head, local):
+    if not local or is_ancestor(local, theirs.head):
         return theirs
     only_a_review = repo.state.exists() and memos.get(repo, REVIEW_TIP, branch) == local
-    return theirs if only_a_review and not contains(local, theirs.head) else Place(branch, local)
-
-
-def _contains(repo: Repo, commit: str, ancestor: str) -> bool:
-    return git.ask(repo.root, "merge-base", "--is-ancestor", ancestor, commit) is not None
+    return theirs if only_a_review and not is_ancestor(theirs.head, local) else Place(branch, local)

@@ -4,7 +4,7 @@ import io
 import os
 from pathlib import Path
 
-from .. import git
+from . import git
 
 
 def contents(root: Path, names: list[str]) -> list[bytes | None]:
