@@ -10,11 +10,13 @@ from msgspec.structs import asdict
 
 from ...core import clock, files
 from ...core.errors import RevisionConflict, StewardError, UsageError
+from ...core.text import count
 from . import output
 
 if TYPE_CHECKING:
     from ...core.knowledge.hub.digest import Digest
     from ...core.knowledge.hub.progress import Progress
+    from ...core.knowledge.hub.status import Status
     from ...hooks.install.hub import Report
 
 _COLOURS = {"PENDING": "yellow", "COMMITTED": "cyan", "ACKED": "green"}
@@ -67,17 +69,7 @@ def status(offline: bool, as_json: bool) -> None:
     if as_json:
         output.print_json({**asdict(found), "changes": list(map(_brief, found.changes))})
     else:
-        update = "steward hub pull" if found.service else "steward hub digest"
-        behind = f"{found.commits_behind} commit(s) behind: run `{update}`" if found.behind else "up to date"
-        who = f"{found.service} → " if found.service else ""
-        output.say(
-            f"{who}{found.hub}, {behind if found.behind or not found.error else 'not reached'}", style="bold"
-        )
-        current = [each for each in found.changes if each.state != "ACKED" or each.staged]
-        old = [each for each in found.changes if each.state == "ACKED" and not each.staged]
-        _table(current + old[:_OLD_ACKS_SHOWN], "No change yet. Send one with `steward hub push CHANGE`.")
-        if len(old) > _OLD_ACKS_SHOWN:
-            output.say(f"… and {len(old) - _OLD_ACKS_SHOWN} older. --json prints them all.", style="dim")
+        _show_status(found)
     statuses.clear_acked(repo, found.changes)
 
 
@@ -116,20 +108,18 @@ def push(change: str | None, source: str | None, replace: bool, as_json: bool) -
 
     repo = output.current_repo()
     layout.membership(repo)
-    if change is None:
-        if source or replace:
-            raise UsageError(
-                "--file and --replace go with a change's name.", "Run `steward hub push CHANGE`."
-            )
-        sent = service.send(repo)
+    name = None if change is None else changes.checked_name(change, "change_name")
+    if name or source:
+        data, source = _change_file(source)
     else:
-        name = changes.checked_name(change, "change_name")
-        if source not in (None, "-"):
-            sent = [service.push(repo, name, files.read_bytes(source), source, replace=replace)]
-        elif not sys.stdin.isatty() and (data := files.read_stream(sys.stdin.buffer, "stdin")):
-            sent = [service.push(repo, name, data, "stdin", replace=replace)]
-        else:
-            sent = [service.retry(repo, name, replace=replace)]
+        data, source = _piped_change(), "stdin"
+    given = service.push(repo, name, data, source, replace=replace) if data.strip() else None
+    if name:
+        sent = [given or service.retry(repo, name, replace=replace)]
+    elif replace and not given:
+        raise UsageError("--replace goes with one change.", "Run `steward hub push CHANGE --replace`.")
+    else:
+        sent = service.send(repo)
     if as_json:
         output.print_json(_brief(sent[0]) if change else {"changes": list(map(_brief, sent))})
         _explain(sent)
@@ -149,7 +139,10 @@ def drop(change: str, as_json: bool) -> None:
     repo = output.current_repo()
     layout.membership(repo)
     staging.drop(repo, change)
-    output.print_json({"change": change, "dropped": True}) if as_json else output.say(f"Dropped {change}.")
+    if as_json:
+        output.print_json({"change": change, "dropped": True})
+    else:
+        output.say(f"Dropped {change}.")
 
 
 @command.command()
@@ -173,7 +166,7 @@ def digest(watch: bool, interval: float, as_json: bool) -> None:
             _watch(interval, as_json)
         return
     done = digests.run(repo)
-    output.print_json(done) if as_json else _show_digest(done)
+    _show_digest(done, as_json)
     if done.error:
         raise StewardError(done.error)
 
@@ -188,15 +181,54 @@ def _watch(interval: float, as_json: bool) -> None:
             output.warn(problem)
         news = last_problem is None or (not isinstance(done, StewardError) and done.commit and not problem)
         if news and not isinstance(done, StewardError):
-            output.print_json(done, one_line=True) if as_json else _show_digest(done)
+            _show_digest(done, as_json, one_line=True)
         if last_problem is None:
             output.say("Watching for signals. Ctrl+C stops.", style="dim", err=True)
         last_problem = problem
 
 
-def _show_digest(done: "Digest") -> None:
+def _change_file(file: str | None) -> tuple[bytes, str]:
+    if file and file != "-":
+        return files.read_bytes(file), file
+    is_given = file or not sys.stdin.isatty()
+    return files.read_stream(sys.stdin.buffer, "stdin") if is_given else b"", "stdin"
+
+
+def _piped_change() -> bytes:
+    """With no name given, stdin may be open and silent, or hold what was meant for a git hook."""
+    import select
+
+    try:
+        is_ready = bool(select.select([sys.stdin], [], [], 0)[0])
+    except OSError:  # Windows can ask this only of a socket
+        return b""
+    data = _change_file(None)[0] if is_ready else b""
+    return data if b"change_name" in data else b""
+
+
+def _show_status(found: "Status") -> None:
+    current = [each for each in found.changes if each.state != "ACKED" or each.staged]
+    old = [each for each in found.changes if each.state == "ACKED" and not each.staged]
+    behind = f"{count(found.commits_behind, 'commit')} behind"
+    if not found.behind:
+        standing = "not reached" if found.error else "up to date"
+    elif any(each.state == "ACKED" for each in current):
+        standing = f"{behind}, and catching up now"
+    else:
+        standing = f"{behind}: run `steward hub {'pull' if found.service else 'digest'}`"
+    who = f"{found.service} → " if found.service else ""
+    output.say(f"{who}{found.hub}, {standing}", style="bold")
+    _table(current + old[:_OLD_ACKS_SHOWN], "No change yet. Send one with `steward hub push CHANGE`.")
+    if len(old) > _OLD_ACKS_SHOWN:
+        output.say(f"… and {len(old) - _OLD_ACKS_SHOWN} older. --json prints them all.", style="dim")
+
+
+def _show_digest(done: "Digest", as_json: bool, *, one_line: bool = False) -> None:
+    if as_json:
+        output.print_json(done, one_line=one_line)
+        return
     for each in done.digested:
-        output.say(f"✓ {each.service}/{each.change}: {len(each.pages)} page(s)", style="green")
+        output.say(f"✓ {each.service}/{each.change}: {count(len(each.pages), 'page')}", style="green")
     for word, held in (("conflict", done.conflicts), ("invalid", done.invalid), ("rejected", done.rejected)):
         for each in held:
             output.say(f"✗ {each.service}/{each.change}, {word}: {each.reason}", style="yellow")

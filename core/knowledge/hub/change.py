@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
 from msgspec import Meta
@@ -22,6 +22,8 @@ Label = Annotated[str, Meta(max_length=200)]
 
 
 class _Part(Document, omit_defaults=True):
+    labels: ClassVar[tuple[str, ...]] = ()  # the fields that name something, and so must be given
+
     def __post_init__(self) -> None:
         # Quoting, block style and the editor's Unicode form are formatting, and must not change the hash.
         for key in self.__struct_fields__:
@@ -29,6 +31,8 @@ class _Part(Document, omit_defaults=True):
                 if _CONTROL.search(value):
                     raise ValueError(f"{key} holds a control character.")
                 setattr(self, key, unicodedata.normalize("NFC", value).strip())
+        for key in self.labels:
+            self._require_label(key)
 
     def _require_label(self, key: str) -> None:
         value = " ".join(getattr(self, key).split())
@@ -40,42 +44,33 @@ class _Part(Document, omit_defaults=True):
 
 
 class Field(_Part):
+    labels = ("name", "type")
+
     name: Label
     type: Label
     description: str = ""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_label("name")
-        self._require_label("type")
-
 
 class Entity(_Part):
+    labels = ("name",)
+
     name: Label
     summary: str = ""
     fields: list[Field] = []
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_label("name")
-
 
 class Module(_Part):
+    labels = ("name",)
+
     name: Label
     changes: str = ""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_label("name")
-
 
 class Decision(_Part):
+    labels = ("title",)
+
     title: Label
     summary: str = ""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_label("title")
 
     @property
     def name(self) -> str:
@@ -133,13 +128,13 @@ class Change(_Part):
         return yamlio.dump(msgspec.to_builtins(self))
 
 
-def parse(data: bytes, source: str, service: str, name: str) -> Change:
-    """Read a change that must be `service`'s and be called `name`."""
+def parse(data: bytes, source: str, service: str, name: str | None) -> Change:
+    """Read a change that must be `service`'s, and be called `name` if one is given."""
     if len(data) > files.DOCUMENT_LIMIT:
         raise StewardError(f"{source} is larger than the limit of {files.DOCUMENT_LIMIT // files.MIB} MiB.")
     text = files.decode(data, source)
     change = documents.parse(text, source, Change)
-    for location, problem, hint in _faults(change, service, name):
+    for location, problem, hint in _faults(change, service, name or change.change_name):
         raise FieldError(location, problem, hint, f"{source}:{yamlio.line_of(text, location)}")
     return change
 

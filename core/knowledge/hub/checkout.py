@@ -23,7 +23,7 @@ COMMITTER = "steward <steward@localhost>"
 LOCK_SECONDS = 180
 RACE_SECONDS = 180
 _BUSY = re.compile(r"cannot lock ref|failed to (?:lock|update ref)|\.lock")
-_CHECKED_OUT = re.compile(r"checked out|Working directory|push-to-checkout")
+_EDITED_THERE = re.compile(r"Working directory|push-to-checkout")
 _SIGN_IN = re.compile(r"prompts disabled|Authentication failed|Permission denied \(")
 _GIT_PREFIX = re.compile(r"^(?:(?:fatal|error|remote): ?)+|^! \[.*?\] \S+ -> \S+ \((.*)\)$")
 _BOILERPLATE = re.compile(
@@ -72,7 +72,7 @@ class Checkout:
         return self.tip()
 
     def contains(self, commit: str, ancestor: str) -> bool:
-        return commit == ancestor or git.ask(self.root, "merge-base", "--is-ancestor", ancestor, commit) == ""
+        return commit == ancestor or git.is_ancestor(self.root, ancestor, commit)
 
     def commit(self, parent: str, draft: Draft, author: str, *, disposable: bool = False) -> str:
         """Store a commit in one step, however many files it has. No ref moves."""
@@ -150,6 +150,11 @@ def talk(cwd: Path, *args: str, timeout: float) -> None:
 
 
 def _explained(stderr: str) -> RemoteError:
+    if "branch is currently checked out" in stderr:
+        return RemoteError(
+            "The hub rejected the push: it is a checkout that takes none.",
+            "Join the repository that it was cloned from, or run `steward hub init` on it.",
+        )
     lines = (_GIT_PREFIX.sub(r"\1", " ".join(line.split())) for line in stderr.splitlines())
     said = [line.rstrip(".") for line in lines if line and not _BOILERPLATE.match(line)]
     reason = mask("; ".join(dict.fromkeys(said[-6:])))[:600]
@@ -157,7 +162,7 @@ def _explained(stderr: str) -> RemoteError:
         hint = "Sign in with an SSH key or a git credential helper." if _SIGN_IN.search(stderr) else ""
         return RemoteError(f"The hub cannot be reached: {reason}.", hint)
     hint = "Its branch is checked out there: commit what is changed there, or use a bare repository."
-    return RemoteError(f"The hub rejected the push: {reason}.", hint if _CHECKED_OUT.search(stderr) else "")
+    return RemoteError(f"The hub rejected the push: {reason}.", hint if _EDITED_THERE.search(stderr) else "")
 
 
 def default_branch(root: Path, remote: str | None) -> str:

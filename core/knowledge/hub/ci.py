@@ -50,6 +50,10 @@ _GITLAB = """\
 {install}
     - {command}
 """
+_ALLOW_PUSHES = {
+    "github": "If the default branch is protected, let GitHub Actions push to it.",
+    "gitlab": "In Settings > CI/CD > Job token permissions, allow Git push requests to the repository.",
+}
 
 
 class Job(NamedTuple):
@@ -62,18 +66,15 @@ class Job(NamedTuple):
 
 def files(root: Path, forge: str, jobs: list[Job]) -> tuple[dict[str, str], list[str]]:
     """Each file's text by its path, and the steps that a person must take on the forge."""
-    pushes = any(job.pushes for job in jobs)
     steps = [gate_jobs.SOURCE_HINT]
+    if any(job.pushes for job in jobs):
+        steps.append(_ALLOW_PUSHES[forge])
     if forge == "github":
-        steps += ["If the default branch is protected, let GitHub Actions push to it."] * pushes
         return {path_of(forge, job): _for_github(job) for job in jobs}, steps
     main = disk.read_text(root / GITLAB_MAIN) if (root / GITLAB_MAIN).exists() else ""
     texts = {path_of(forge, job): _for_gitlab(job, gate_jobs.stage_in(main)) for job in jobs}
     for path in texts:
         main = gate_jobs.with_include(main, path)
-    steps += [
-        "In Settings > CI/CD > Job token permissions, allow Git push requests to the repository."
-    ] * pushes
     steps += [
         f"In Build > Pipeline schedules, add `{job.cron}` with the variable STEWARD_JOB={job.name}."
         for job in jobs

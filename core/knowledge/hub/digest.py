@@ -129,8 +129,6 @@ def _message(intake: Intake) -> str:
         return f"Digest {len(names)} signals\n\n" + "\n".join(names)
     if names:
         return f"Digest {names[0]}"
-    return (
-        "Hold signals"
-        if any(path.startswith(layout.INGEST) for path in intake.files)
-        else "Rebuild the index"
-    )
+    if any(path.startswith(layout.INGEST) for path in intake.files):
+        return "Hold signals"
+    return "Rebuild the index and links"

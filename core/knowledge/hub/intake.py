@@ -106,11 +106,14 @@ class Intake:
     def _write_pages(self) -> None:
         wiki = self.wiki
         current = dict(wiki.entries)
+        for page in wiki.pages.values():
+            if rendering.names_classified(wiki, page):
+                wiki.before.setdefault(page.id, wiki.mentions[page.id])
         for page_id, before in wiki.before.items():
             page, after = wiki.pages.get(page_id), wiki.mentions[page_id]
             if page is None or (page.entry and page.entry.problem):
                 continue
-            former = rendering.generate(wiki, page, before if page.entry else [])
+            former = rendering.generate(wiki, page, before if page.entry else [], as_written=True)
             owner = after[0].service if after else ""
             text = merging.merged(page, owner, former, rendering.generate(wiki, page, after))
             self._put(f"{layout.WIKI}/{page.name}", None if text is None else text.encode())

@@ -27,6 +27,9 @@ def joined(repo: Repo) -> bool:
 
 def membership(repo: Repo) -> HubSettings:
     settings = config.load(repo).hub
+    if not settings.url and is_hub(repo.root):
+        hint = "Run this in a service. Here, `steward hub digest` pulls and pushes."
+        raise StewardError(f"{repo.root} is the hub itself.", hint)
     if not (settings.url and settings.service):
         raise StewardError(f"{repo.main} has joined no hub.", "Run `steward hub join HUB --service NAME`.")
     return settings
@@ -48,6 +51,11 @@ def wiki(repo: Repo) -> Path | None:
         return repo.root / WIKI
     found = clone(repo) / WIKI
     return found if joined(repo) and os.path.isdir(found) else None
+
+
+def lacks_clone(repo: Repo) -> bool:
+    """True in a teammate's new clone of a service, until its first pull."""
+    return joined(repo) and wiki(repo) is None
 
 
 def pulled_at(repo: Repo) -> str | None:

@@ -22,10 +22,11 @@ class Generated(NamedTuple):
     lines: list[str]
 
 
-def generate(wiki: Wiki, page: Page, mentions: list[Mention]) -> Generated:
+def generate(wiki: Wiki, page: Page, mentions: list[Mention], *, as_written: bool = False) -> Generated:
+    """`as_written` keeps the links to pages that may have been classified since."""
     if not mentions:
         return Generated({}, [])
-    related = _related(wiki, page, mentions)
+    related = [each for each in _related(wiki, page, mentions) if as_written or each.quotable]
     meta: dict[str, str | list[str]] = {"title": mentions[0].item.name}
     if page.kind == "term":
         names = {key: _last(getattr(each.item, key) for each in mentions) for key in ("cn", "en")}
@@ -37,16 +38,25 @@ def generate(wiki: Wiki, page: Page, mentions: list[Mention]) -> Generated:
         "related": [each.id for each in related],
     }
     current = _current_statement(page, mentions)
+    history = _history(page, mentions, current)
     sections = [
         [f"# {inline(str(meta['title']))}"],
         [f"**{inline(str(meta['cn']))}** / **{inline(str(meta['en']))}**"] if meta.get("aliases") else [],
         [_BLOCK_START.sub(r"\\", inline(line)) for line in current.splitlines()],
         _titled("Fields", _field_table(mentions) if page.kind == "entity" else []),
+        _titled("Changes", history if page.kind == "module" else []),
         _titled("Related", _links(page, related)),
-        _titled("Changes" if page.kind == "module" else "Origin", _history(page, mentions, current)),
+        _titled("Origin", [] if page.kind == "module" else history),
     ]
     lines = [line for section in sections if section for line in (*section, "")]
     return Generated({key: value for key, value in meta.items() if value}, lines[:-1])
+
+
+def names_classified(wiki: Wiki, page: Page) -> bool:
+    """Whether digest once linked the page to one that is confidential or secret now."""
+    listed = page.entry.items("related") if page.entry else []
+    hidden = {each for each in listed if each in wiki.pages and not wiki.pages[each].quotable}
+    return bool(hidden) and any(each.id in hidden for each in _related(wiki, page, wiki.mentions[page.id]))
 
 
 def inline(text: str) -> str:
@@ -89,8 +99,7 @@ def _related(wiki: Wiki, page: Page, mentions: list[Mention]) -> list[Page]:
         for kind, listed in pages.items():
             if kind != page.kind and len(listed) <= MOST_LINKS:
                 ids |= dict.fromkeys(listed)
-    found = (wiki.pages[each] for each in ids if each in wiki.pages)
-    return [each for each in found if each.quotable]
+    return [wiki.pages[each] for each in ids if each in wiki.pages]
 
 
 def _links(page: Page, related: list[Page]) -> list[str]:

@@ -32,10 +32,10 @@ def pull(repo: Repo, *, seen: bool = False) -> Pulled:
     return Pulled(tip, updated)
 
 
-def push(repo: Repo, name: str, data: bytes, source: str, *, replace: bool = False) -> Progress:
-    """Validate and stage one change, then try to send it."""
+def push(repo: Repo, name: str | None, data: bytes, source: str, *, replace: bool = False) -> Progress:
+    """Validate and stage one change, then try to send it. With no `name`, it is the one that `data` gives."""
     service = layout.membership(repo).service
-    content = changes.parse(data, source, service, changes.checked_name(name, "change_name"))
+    content = changes.parse(data, source, service, name and changes.checked_name(name, "change_name"))
     if len(content.as_yaml().encode()) > files.DOCUMENT_LIMIT:
         raise StewardError(f"{source} is larger than the limit of 8 MiB once it is laid out.", "Split it.")
     if clone.can_write(repo):

@@ -1,5 +1,7 @@
 """Where backflow stands: a service's own changes, or in the hub everybody's."""
 
+import contextlib
+
 from msgspec import Struct
 
 from ... import config, locks
@@ -33,10 +35,13 @@ def look(repo: Repo, *, fetch: bool = True) -> Status:
 
 
 def clear_acked(repo: Repo, reported: list[Progress]) -> None:
-    """Delete the staged files of changes whose ACK has been shown to somebody."""
+    """Delete the staged files of changes whose ACK has been shown to somebody, and make their pages searchable."""
     acked = {each.change: each.hash for each in reported if each.staged and each.state == "ACKED"}
-    if acked and clone.can_write(repo):
-        staging.clear(repo, acked)
+    if not (acked and clone.can_write(repo)):
+        return
+    staging.clear(repo, acked)
+    with contextlib.suppress(StewardError), clone.held(repo) as checkout:  # `hub pull` will explain
+        clone.fast_forward(repo, checkout, checkout.tip() or checkout.head())
 
 
 def _in_hub(repo: Repo, fetch: bool) -> Status:
@@ -72,6 +77,8 @@ def _in_service(repo: Repo, fetch: bool) -> Status:
             hub = checkout.at(_compare(checkout, status))
             found = {each.name: progress.of_signal(hub, each) for each in hub.signals(settings.service)}
             found |= {each.name: progress.of_staged(hub, each) for each in staged}
+    elif not fetch:
+        status.error = "The hub has not been pulled yet."
     if writing:
         for each in staged:
             now = found[each.name]

@@ -263,3 +263,15 @@ def test_odd_names_and_text_make_sound_pages(hub, billing):
 @given(st.text("[]()<>!`\\|#a /", max_size=14))
 def test_text_from_a_service_never_becomes_a_link(text):
     assert markdown.outline(rendering.inline(text)).links == []
+
+
+def test_links_to_a_page_go_once_it_is_classified(hub, billing):
+    billing.push(
+        "x", entities=[entity("Refund")], modules_updated=[{"name": "m"}], **decision("Limit", "Two")
+    )
+    hub.digest()
+    hub.commit({PAGE: hub.read(PAGE).replace("internal", "secret")})
+    hub.digest()
+    module = hub.published("wiki/modules/m.md")
+    assert "efund" not in module and "[Limit]" in module
+    assert hub.digest().commit is None

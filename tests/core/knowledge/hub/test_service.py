@@ -6,7 +6,9 @@ import threading
 import pytest
 
 from steward.core.errors import StewardError
+from steward.core.knowledge import retrieval
 from steward.core.knowledge.hub import clone, layout, reminder, service, staging, status
+from steward.hooks.install import hub as setup
 from support.hub import REFUNDS, Service, entity, signal
 from support.project import wait_for
 
@@ -155,3 +157,34 @@ def test_a_link_in_staging_is_not_written_through(billing, tmp_path):
     os.symlink(tmp_path / "precious", staging.file_of(billing.root, "x"))
     billing.push("x")
     assert (tmp_path / "precious").read_text() == "mine"
+
+
+def test_a_change_given_with_no_name_goes_under_its_own(hub, billing):
+    sent = billing.json("hub", "push", stdin=signal("billing", "x", **REFUNDS))["changes"]
+    assert [(each["change"], each["state"]) for each in sent] == [("x", "COMMITTED")]
+    assert "change_name" in billing.steward("hub", "push", stdin=signal("billing", "../x"), code=1).stderr
+
+
+def test_what_was_acknowledged_can_be_searched(hub, billing):
+    billing.push("x", **REFUNDS)
+    hub.digest()
+    billing.states()
+    assert "entity-refund" in [hit.id for hit in retrieval.search(billing.repo, "退款")]
+
+
+def test_a_teammates_first_search_brings_the_hub(hub, billing):
+    billing.push("x", **REFUNDS)
+    hub.digest()
+    billing.commit()
+    billing.git("clone", "-q", ".", "../teammate")
+    teammate = Service(billing.root.with_name("teammate"))
+    assert "not been pulled" in status.look(teammate.repo, fetch=False).error
+    assert teammate.json("knowledge", "search", "14 days")[0]["id"] == "decision-0001"
+
+
+def test_a_checkout_that_takes_no_pushes_says_what_to_do(hub, billing):
+    hub.git("config", "--unset", "receive.denyCurrentBranch")
+    setup.join(billing.repo, str(hub.root), "billing")
+    assert "`steward hub init` on it" in billing.push("x").error
+    setup.init(hub.root)
+    assert service.send(billing.repo)[0].state == "COMMITTED"
