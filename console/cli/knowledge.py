@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from ...core import files
-from ...core.errors import RevisionConflict, UsageError
+from ...core.errors import RevisionConflict, StewardError, UsageError
 from ...core.knowledge.entry import KINDS
 from . import output
 
 if TYPE_CHECKING:
     from ...core.knowledge.retrieval import Hit
+    from ...core.repo import Repo
 
 
 @click.group("knowledge")
@@ -32,7 +33,7 @@ def search(query: tuple[str, ...], limit: int, kind: str | None, as_json: bool) 
     """Find entries, best first. QUERY is Chinese, English or a name from the code."""
     from ...core.knowledge import retrieval
 
-    repo = output.current_repo()
+    repo = _repo_with_hub()
     with output.progress("Indexing") as progress:
         hits = retrieval.search(repo, " ".join(query), limit=limit, kind=kind, progress=progress)
     retrieval.mend_maps(repo)
@@ -49,7 +50,7 @@ def get(entry_id: str, as_json: bool) -> None:
     """Print an entry. ID may also be its path or its title."""
     from ...core.knowledge import retrieval
 
-    entry = retrieval.get(output.current_repo(), entry_id)
+    entry = retrieval.get(_repo_with_hub(), entry_id)
     if as_json:
         output.print_json(entry)
         return
@@ -165,9 +166,28 @@ def check(rule_coverage: bool, base: str | None, fix: bool, as_json: bool) -> No
 @output.common
 def mcp(as_json: bool) -> None:
     """Serve search_knowledge and get_knowledge to an agent's host, over stdio."""
+    import gc
+
+    gc.disable()  # the SDK builds hundreds of models as it is imported, and none of them is garbage
     from ...hooks.knowledge import mcp_server
 
+    gc.freeze()
+    gc.enable()
     mcp_server.serve(output.current_repo())
+
+
+def _repo_with_hub() -> "Repo":
+    from ...core.knowledge.hub import layout
+
+    repo = output.current_repo()
+    if layout.lacks_clone(repo):
+        from ...core.knowledge.hub import service
+
+        try:
+            service.pull(repo)
+        except StewardError as error:
+            output.warn(f"The hub's entries are left out, since it has never been pulled. {error}")
+    return repo
 
 
 def _given(file: str | None, what: str) -> tuple[bytes, str]:

@@ -11,8 +11,9 @@ from ..errors import StewardError
 from ..repo import Repo
 from . import briefed, retrieval, shelves
 from .briefing import HOW_TO_ANSWER, QUESTIONS
+from .entry import KNOWLEDGE_FOLDER
 from .index import Index, consult
-from .symbols import Resolver
+from .symbols import Resolver, split
 
 _MENTION = re.compile(r"[^\s,;()\[\]`'\"，。；：、（）]+")
 _SYMBOL = re.compile(r"[^:]+\.\w+(?:#|::).+")
@@ -56,6 +57,7 @@ def accept(repo: Repo, text: str, source: str) -> Accepted:
 
 
 def _parse(text: str, source: str) -> dict[str, Answer]:
+    text = documents.as_meant(text)
     data: Any = yamlio.parse(text, source, scalars_as_text=True)
     if isinstance(data, dict):
         data = data.get("answers") or data.get("questions") or data
@@ -85,10 +87,10 @@ def _checked(index: Index, answers: dict[str, Answer]) -> tuple[Accepted, list[s
             else:
                 problems.append(f"{key}.entries: there is no entry {name!r} within your clearance.")
         for reference in symbols:
-            # A near miss would be suggested, and could be a hidden entry's heading.
-            is_page = reference.partition("#")[0].lower().endswith(".md") and "#" in reference
-            problem = "cite a page under `entries`." if is_page else resolver.problem(reference)
-            problems += [f"{key}.symbols: {problem}"] if problem else []
+            # Whether it resolves would tell of a hidden entry's headings.
+            is_entry = split(reference)[0].startswith(f"{KNOWLEDGE_FOLDER}/")
+            if problem := "cite a page under `entries`." if is_entry else resolver.problem(reference):
+                problems.append(f"{key}.symbols: {problem}")
         resolved += symbols
         may_be_none = key != "touches" or not index.count()
         if not (entries or symbols or (answer.none.strip() and may_be_none)):
@@ -105,6 +107,5 @@ def _citations(index: Index, answer: Answer) -> tuple[list[str], list[str]]:
     if entries or symbols:
         return entries, symbols
     mentions = [mention.rstrip(".:") for mention in _MENTION.findall(answer.answer)[:500]]
-    return [each for each in mentions if index.pages("id = ?", each)], list(
-        filter(_SYMBOL.fullmatch, mentions)
-    )
+    entries = [each for each in mentions if index.pages("id = ?", each)]
+    return entries, [each for each in mentions if _SYMBOL.fullmatch(each)]

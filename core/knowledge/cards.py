@@ -43,19 +43,31 @@ def stamp(path: str) -> str:
     return str(files.fingerprint(path))
 
 
+def settled_stamp(path: str) -> str:
+    """A stamp to keep. It is empty, and so equal to none, while the file is young."""
+    found = files.fingerprint(path)
+    return "" if found and 0 <= time.time_ns() - found[3] < _SETTLING_NS else str(found)
+
+
 def card(folder: Path, name: str, clearance: int) -> Card | None:
     """None where there is no such page."""
     path = f"{folder}/{name}"
-    found = files.fingerprint(path)
-    if not (found and entry.is_page_file(path)):
+    stamp_before = settled_stamp(path)
+    if not entry.is_page_file(path):
         return None
-    is_young = 0 <= time.time_ns() - found[3] < _SETTLING_NS
     page = entry.read(folder, name)
-    known = ("" if is_young else str(found), page.digest, page.level, routing_map.route(page))
+    bare = Card(stamp_before, page.digest, page.level, routing_map.route(page))
     if page.level > clearance:
-        return Card(*known)
-    facts = (page.id, page.title, page.kind, page.field("status"), "\n".join(page.aliases))
-    return Card(*known, *facts, _names(page), _phrases(page))
+        return bare
+    return bare._replace(
+        id=page.id,
+        title=page.title,
+        kind=page.kind,
+        status=page.field("status"),
+        aliases="\n".join(page.aliases),
+        names=_names(page),
+        phrases=_phrases(page),
+    )
 
 
 def text(folder: Path, name: str) -> Text:

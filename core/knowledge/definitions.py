@@ -19,12 +19,12 @@ class Grammar(NamedTuple):
     function: str = "language"
 
 
-def _named(*kinds: str) -> str:
-    return "".join(f"({kind} name: (_) @n) @d" for kind in kinds)
+def _named(kinds: str) -> str:
+    return "".join(f"({kind} name: (_) @n) @d" for kind in kinds.split())
 
 
 _PYTHON = (
-    _named("class_definition", "function_definition")
+    _named("class_definition function_definition")
     + """
     (class_definition name: (_) @n superclasses: (argument_list (identifier) @base)) @d
     (assignment left: [(identifier) @n (pattern_list (identifier) @n)]) @d
@@ -33,11 +33,11 @@ _PYTHON = (
 """
 )
 _JAVA = (
-    _named(
-        *("class_declaration", "interface_declaration", "enum_declaration", "record_declaration"),
-        *("annotation_type_declaration", "annotation_type_element_declaration"),
-        *("method_declaration", "constructor_declaration", "enum_constant"),
-    )
+    _named("""
+        class_declaration interface_declaration enum_declaration record_declaration
+        annotation_type_declaration annotation_type_element_declaration method_declaration
+        constructor_declaration enum_constant
+    """)
     + """
     (class_declaration name: (_) @n superclass: (superclass (type_identifier) @base)) @d
     (field_declaration (variable_declarator name: (_) @n) @d)
@@ -46,9 +46,7 @@ _JAVA = (
 """
 )
 _GO = (
-    _named(
-        *("function_declaration", "type_spec", "type_alias", "method_elem"),
-    )
+    _named("function_declaration type_spec type_alias method_elem")
     + """
     (const_spec (identifier) @n) @d
     (var_spec (identifier) @n) @d
@@ -62,10 +60,10 @@ _GO = (
 """
 )
 _SCRIPT = (
-    _named(
-        *("class_declaration", "function_declaration", "generator_function_declaration"),
-        *("method_definition", "variable_declarator"),
-    )
+    _named("""
+        class_declaration function_declaration generator_function_declaration method_definition
+        variable_declarator
+    """)
     + """
     (pair key: (property_identifier) @n) @d
     (assignment_expression left: (member_expression property: (_) @n)) @d
@@ -84,11 +82,11 @@ _JAVASCRIPT = (
 )
 _TYPESCRIPT = (
     _SCRIPT
-    + _named(
-        *("abstract_class_declaration", "interface_declaration", "enum_declaration", "enum_assignment"),
-        *("type_alias_declaration", "internal_module", "function_signature", "method_signature"),
-        *("abstract_method_signature", "public_field_definition", "property_signature"),
-    )
+    + _named("""
+        abstract_class_declaration interface_declaration enum_declaration enum_assignment
+        type_alias_declaration internal_module function_signature method_signature
+        abstract_method_signature public_field_definition property_signature
+    """)
     + """
     (enum_body (property_identifier) @n @d)
     (class_declaration name: (_) @n (class_heritage (extends_clause value: (identifier) @base))) @d

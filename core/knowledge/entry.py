@@ -66,7 +66,7 @@ class Entry:
             place = re.match(r":(\d+)", error.message)
             line = self.header_line + (int(place[1]) - 1 if place else 0)
             fault = "gives a key twice" if "given twice" in error.message else "is not valid YAML"
-            self._problem = Problem(line, f"the front matter {fault}.")
+            self._problem = Problem(line, f"the front matter {fault}. {error.hint}".rstrip())
             return {}
         if data is not None and not isinstance(data, dict):
             self._problem = Problem(self.header_line, "the front matter is not a list of `key: value` lines.")
@@ -84,7 +84,8 @@ class Entry:
 
     def items(self, key: str) -> list[str]:
         """A list of texts. One text counts as a list of one."""
-        value = self.meta.get(key)
+        if (value := self.meta.get(key)) is None:
+            return []
         listed = value if isinstance(value, list) else [value]
         return [item.strip() for item in listed if isinstance(item, str) and item.strip()]
 
@@ -114,7 +115,7 @@ class Entry:
     @property
     def prose(self) -> str:
         """The body without comments and link addresses, line for line."""
-        return _UNSEEN.sub(lambda found: "]" * (found[0][0] == "]") + "\n" * found[0].count("\n"), self.body)
+        return _UNSEEN.sub(_seen_of, self.body)
 
     @cached_property
     def level(self) -> int:
@@ -156,6 +157,10 @@ class Entry:
         from . import markdown
 
         return markdown.outline(self.body, self.body_line)
+
+
+def _seen_of(unseen: re.Match[str]) -> str:
+    return "]" if unseen[0].startswith("]") else "\n" * unseen[0].count("\n")
 
 
 def parse(name: str, data: bytes) -> Entry:

@@ -8,6 +8,7 @@ from .entry import Entry
 
 LENGTH = 320
 _ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|ies|es|s|e|y)\Z")
+_ONLY_LINKS = re.compile(r"[-* ]*+(?:\w+: )?(?:\[[^\[\]]*\][, ]*)+")
 
 
 class Excerpt(NamedTuple):
@@ -24,24 +25,33 @@ def best(page: Entry, terms: list[str]) -> Excerpt:
     stems = {_ENDING.sub("", term) for term in terms}
     weights = {stem: 1 + 1 / count for stem in stems if (count := folded.count(stem))}
     title = page.title.lower()
+    filled = {
+        number: line
+        for number, line in enumerate(folded.split("\n"))
+        if line.strip(" =-|:") and line.strip("# ") != title
+    }
+    telling = {number: line for number, line in filled.items() if not _ONLY_LINKS.fullmatch(line)} or filled
     scores = {
         number: sum(weight for stem, weight in weights.items() if stem in line)
-        for number, line in enumerate(folded.split("\n"))
-        if line.strip(" =-|") and line.strip("# ") != title
+        for number, line in telling.items()
     }
     first = max(scores, key=scores.__getitem__, default=0)
     # In wrapped text the sentence may have begun on the line before.
     if first - 1 in scores and len(lines[first - 1]) < LENGTH / 2:
         first -= 1
-    text, last = _from_first_term(lines[first], list(weights)), first
+    text, last = _from_first_term(lines[first].lstrip("# "), list(weights)), first
     for number in range(first + 1, len(lines)):
-        if len(text) >= LENGTH or (lines[number].startswith("#") and last > first):
+        if len(text) >= LENGTH or (_is_heading(lines[number]) and not _is_heading(lines[last])):
             break
         if number in scores:
-            text, last = f"{text} {lines[number]}", number
+            text, last = f"{text} {lines[number].lstrip('# ')}", number
     text = " ".join(text.split())
     text = text if len(text) <= LENGTH else f"{text[:LENGTH].rstrip()}…"
     return Excerpt(text, page.body_line + first, page.body_line + last)
+
+
+def _is_heading(line: str) -> bool:
+    return line.startswith("#")
 
 
 def _from_first_term(line: str, stems: list[str]) -> str:

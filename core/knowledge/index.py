@@ -3,6 +3,7 @@
 It has two stages. The catalogue (front matter) is all that the hooks need. The texts are added by the first search.
 """
 
+import atexit
 import json
 import os
 import sqlite3
@@ -93,7 +94,7 @@ class Index:
                         self._file("hub", name, None)
         for shelf, changes in self._changes.items():
             touched = changes.since_last()
-            stale = self._compared(shelf) if touched is None else [*filter(entry.is_page, touched)]
+            stale = self._compared(shelf) if touched is None else list(filter(entry.is_page, touched))
             self._catalogue(shelf, stale)
 
     def read_texts(self, progress: Progress | None = None) -> None:
@@ -120,10 +121,27 @@ class Index:
         return dict(self.db.execute("SELECT name, stamp FROM pages WHERE source = ?", (source,)))
 
     def _compared(self, shelf: Shelf) -> list[str]:
+        """The pages that are new, gone or changed."""
         known = self._stamps(shelf.source)
-        found = entry.walk(shelf.folder)
-        differing = [name for name, item in found if known.pop(name, None) != cards.stamp(item.path)]
-        return [*differing, *known]
+        new, touched = [], []
+        for name, item in entry.walk(shelf.folder):
+            if name not in known:
+                new.append(name)
+            elif known.pop(name) != cards.stamp(item.path):
+                touched.append(name)
+        return [*new, *self._restamped(shelf, touched), *known]
+
+    def _restamped(self, shelf: Shelf, names: list[str]) -> list[str]:
+        """A new worktree has new stamps for the same content. Returns the pages whose content did change."""
+        seen = [
+            (name, cards.settled_stamp(f"{shelf.folder}/{name}"), entry.read(shelf.folder, name).digest)
+            for name in names
+        ]
+        if not seen:
+            return []
+        restamp = "UPDATE pages SET stamp = ?3 WHERE source = ?1 AND name = ?2 AND digest = ?4"
+        with self._writing():
+            return [row[0] for row in seen if not self.db.execute(restamp, (shelf.source, *row)).rowcount]
 
     def _catalogue(self, shelf: Shelf, names: list[str]) -> None:
         for start in range(0, len(names), _BATCH):
@@ -209,6 +227,13 @@ def _keep(index: Index) -> None:
     for repo in list(_open)[:-_MOST_KEPT_OPEN]:
         if idle := _open.pop(repo, None):
             idle.close()
+
+
+@atexit.register
+def _close_all() -> None:
+    """Closing folds the write-ahead log into the file, so that the next process need not replay it."""
+    while _open:
+        _open.popitem()[1].close()
 
 
 def _inode(path: os.PathLike[str]) -> int | None:

@@ -13,6 +13,8 @@ MOST_CHARACTERS = 20_000
 MOST_TERMS = 48
 _COLUMN_WEIGHTS = "6.0, 2.0, 1.0"  # names, headings, body
 _CANDIDATES = 30
+_FEW = 5
+_CHARACTER_WEIGHT = 0.3
 _RETIRED = ("superseded", "deprecated", "archived", "rejected")
 
 
@@ -21,6 +23,7 @@ class Query(NamedTuple):
     own: list[str]  # its terms
     others: list[str]  # those of the other names of what it names: 退款 also looks for refund
     named: list[tuple[Page, str]]
+    is_task: bool
 
     @property
     def terms(self) -> list[str]:
@@ -46,11 +49,11 @@ def understood(index: Index, text: str, *, is_task: bool = False) -> Query:
     pages = named(index, text)
     names = [f"{page.title}\n{page.aliases}" for page, _ in pages if page.aliases][:4]
     others = [term for term in words.terms("\n".join(names))[:MOST_TERMS] if term not in own]
-    return Query(text, own, others, pages)
+    return Query(text, own, others, pages, is_task)
 
 
 def best(index: Index, query: Query, limit: int, kind: str | None = None) -> list[Page]:
-    """By BM25. A page that the query names rises, and one that is no longer in force falls."""
+    """By BM25. A page that the query names rises. One that is no longer in force, or only a word's meaning, falls."""
     phrases = [f'"{" ".join(words.pairs(run))}"' for run in words.runs(query.text)[:8] if len(run) <= 8]
     own = [*map(expression, query.own), *phrases]
     wanted = max(_CANDIDATES, limit)
@@ -59,13 +62,18 @@ def best(index: Index, query: Query, limit: int, kind: str | None = None) -> lis
     phrase_of = {page.key: phrase for page, phrase in query.named if kind in (None, page.kind)}
     if query.others:  # a page must not gain by the names that it lent to the query
         scores |= _scores(index, own, wanted, kind, among=list(phrase_of))
+    if len(scores) < _FEW and not query.is_task:
+        # A question in other words than its answer often shares a character with it: 血样 and 溶血.
+        characters = [expression(each) for each in words.loose_characters(query.text)[:MOST_TERMS]]
+        for key, score in _scores(index, characters, _FEW, kind).items():
+            scores[key] = scores.get(key, 0) + _CHARACTER_WEIGHT * score
     top, length = max(scores.values(), default=1), len(" ".join(words.units(query.text)))
     for key, phrase in phrase_of.items():
         covered = len(phrase) / length
         scores[key] = scores.get(key, 0) + top * (2 if covered == 1 else covered**2)
     pages = index.by_keys(list(scores))
-    weights = {page: scores[page.key] * (0.6 if page.status.lower() in _RETIRED else 1) for page in pages}
-    return sorted(pages, key=lambda page: (-weights[page], page.id))[:limit]
+    pages.sort(key=lambda page: (-scores[page.key] * _standing(page, query), page.id))
+    return pages[:limit]
 
 
 def linked(index: Index, pages: Sequence[Page]) -> list[Page]:
@@ -83,6 +91,15 @@ def linked(index: Index, pages: Sequence[Page]) -> list[Page]:
 def expression(term: str) -> str:
     """A term as FTS5 syntax. Terms hold only letters and digits, so quotes make them inert."""
     return f'"{term}"*' if len(term) == 1 and words.is_unspaced(term) else f'"{term}"'
+
+
+def _standing(page: Page, query: Query) -> float:
+    if page.status.lower() in _RETIRED:
+        return 0.6
+    # A query that says more than a term asks about the thing, and not what the word means.
+    if page.kind == "term" and not set(query.own) <= set(words.terms(f"{page.title}\n{page.aliases}")):
+        return 0.4
+    return 1
 
 
 def _scores(

@@ -83,8 +83,19 @@ def get(repo: Repo, name: str, *, via: Via = "cli") -> Fetched:
     if not shelf.is_own:  # an entry of our own may be written back, so it must be whole
         page = consult(repo, lambda index: withholding.applied(index, shelf.source, page))
     journal(repo, trace, via, "get", name, [whole(path, page)])
-    facts = (page.kind, page.classification, page.field("status"), shelf.source)
-    return Fetched(page.id, page.title, path, *facts, revision, _citation(shelf, page), trace, page.text)
+    return Fetched(
+        id=page.id,
+        title=page.title,
+        path=path,
+        kind=page.kind,
+        classification=page.classification,
+        status=page.field("status"),
+        source=shelf.source,
+        revision=revision,
+        citation=_citation(shelf, page),
+        trace_id=trace,
+        content=page.text,
+    )
 
 
 def locate(repo: Repo, name: str) -> tuple[Shelf, Entry]:
@@ -103,15 +114,9 @@ def lookup(index: Index, name: str) -> Page | None:
 
 
 def hits(index: Index, pages: Sequence[Page], terms: list[str], trace: str) -> list[Hit]:
-    found: list[Hit] = []
-    for listed in pages:
-        if page := index.open(listed):
-            shelf = index.shelves[listed.source]
-            text, first, last = excerpts.best(withholding.applied(index, listed.source, page), terms)
-            citation = f"{_citation(shelf, page)}:{first}" + f"-{last}" * (last > first)
-            facts = (page.kind, page.classification, listed.status, shelf.source, (first, last))
-            found.append(Hit(page.id, page.title, shelf.path_of(page.name), text, *facts, citation, trace))
-    return found
+    return [
+        _hit(index, listed.source, page, terms, trace) for listed in pages if (page := index.open(listed))
+    ]
 
 
 def new_trace() -> str:
@@ -126,14 +131,19 @@ def journal(
     repo: Repo, trace: str, via: Via, action: str, query: str, chunks: list[dict[str, object]], **who: str
 ) -> None:
     who = who or {"agent": shelves.agent(repo), "clearance": levels.LEVELS[shelves.clearance(repo)]}
-    asked = {
-        "worktree": repo.root,
-        "via": via,
-        "action": action,
-        "query": query.encode(errors="replace").decode(),
-    }
     try:
-        record(repo, "retrieval", trace_id=trace, **asked, hits=len(chunks), chunks=chunks, **who)
+        record(
+            repo,
+            "retrieval",
+            trace_id=trace,
+            worktree=repo.root,
+            via=via,
+            action=action,
+            query=query.encode(errors="replace").decode(),
+            hits=len(chunks),
+            chunks=chunks,
+            **who,
+        )
     except StewardError:
         # A host's own sandbox can shut out both the journal and the engine. The hooks have the command.
         if os.access(repo.state, os.W_OK):
@@ -156,6 +166,25 @@ def mend_maps(repo: Repo, *, tracked_too: bool = False) -> None:
             if not tracked:
                 context.exclude_from_git(repo, f"/{path}")
             files.write_atomic(repo.root / path, text)
+
+
+def _hit(index: Index, source: str, page: Entry, terms: list[str], trace: str) -> Hit:
+    shelf = index.shelves[source]
+    text, first, last = excerpts.best(withholding.applied(index, source, page), terms)
+    lines = f"{first}-{last}" if last > first else first
+    return Hit(
+        id=page.id,
+        title=page.title,
+        path=shelf.path_of(page.name),
+        excerpt=text,
+        kind=page.kind,
+        classification=page.classification,
+        status=page.field("status"),
+        source=source,
+        lines=(first, last),
+        citation=f"{_citation(shelf, page)}:{lines}",
+        trace_id=trace,
+    )
 
 
 def _maps(index: Index) -> list[tuple[Shelf, str]]:

@@ -71,7 +71,9 @@ class Resolver:
         if suffix not in GRAMMARS and all((word,) in known for word in re.findall(r"\w+", " ".join(plain))):
             return None
         wanted = "#".join(names)
-        close = difflib.get_close_matches(wanted, ["#".join(symbol) for symbol in known], n=1, cutoff=0.75)
+        # A page's headings may be classified, so none is suggested.
+        candidates = [] if suffix in entry.SUFFIXES else ["#".join(symbol) for symbol in known]
+        close = difflib.get_close_matches(wanted, candidates, n=1, cutoff=0.75)
         return f"{path} does not define {wanted}." + (f" Did you mean {close[0]}?" if close else "")
 
 

@@ -7,7 +7,7 @@ from .entry import Entry
 from .index import Index
 
 WITHHELD = "(withheld)"
-_LINK = re.compile(r"(?<!\\)\[(?:[^\[\]\\\n]|\\.)*\]\(<?([^()\s>]+)>?\)")
+_LINK = re.compile(r'(?<!\\)\[(?:[^\[\]\\\n]|\\.)*\]\(<?([^()\s>]+)>?(?: +"[^"\n]*")?\)')
 
 
 def applied(index: Index, source: str, page: Entry) -> Entry:

@@ -14,14 +14,15 @@ _CAMEL = re.compile(r"(?<![A-Za-z0-9])[A-Za-z][a-z0-9]*+[A-Z][A-Za-z0-9]*")
 # What a question is wrapped in, and says nothing of its subject.
 _FILLER = frozenset(
     """a about after all also am an and any are as at be been before being but by can could did do does doing for
-    from get had has have how i if in into is it its just let me must my no not of on or our out please s shall
+    from get had has have how i if in into is it its just let me mean must my no not of on or our out please s shall
     should so some t than that the their them then there these they this those to up us was we were what when
     where which while who whom whose why will with would you your""".split()
 )
 _FILLER_RUNS = re.compile(
-    "为什么|怎么样|怎么办|怎么|怎样|如何|什么|哪些|哪个|哪里|是否|多少|请问|可以|应该|我们|一下|一个|这个|那个|帮我"
+    "什么意思|为什么|怎么样|怎么办|怎么|怎样|如何|什么|哪些|哪个|哪里|是否|多少|请问|可以|应该|我们|一下|一个|这个|那个|帮我"
 )
 _PARTICLES = re.compile("[的了吗呢吧啊是]")
+_QUESTION = re.compile("[?？吗呢哪谁几]|什么|怎么|怎样|如何|是否|能否|能不能|多[少久长]")
 # Words of any programming task.
 _SHOP_TALK = frozenset(
     """add app bug build change check code create delete file find fix function go help hello implement index line list
@@ -57,6 +58,14 @@ def subjects(task: str) -> list[str]:
 def runs(query: str) -> list[str]:
     """The stretches of unspaced writing in a query that are longer than a pair."""
     return [run for run in _RUN.findall(query) if len(run) > 2]
+
+
+def loose_characters(query: str) -> list[str]:
+    """The characters of a question in Chinese, less its filler. A query of keywords has none: it means just those."""
+    if not _QUESTION.search(query):
+        return []
+    telling = _PARTICLES.sub("", _FILLER_RUNS.sub("", query))
+    return list(dict.fromkeys("".join(_RUN.findall(telling))))
 
 
 def pairs(run: str) -> list[str]:

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from ...core.errors import StewardError
 from ...core.knowledge import retrieval
+from ...core.knowledge.hub import background, layout
 from ...core.knowledge.index import Index, consult
 from ...core.repo import Repo
 
@@ -74,4 +75,6 @@ def _result(action: Callable[[], object]) -> CallToolResult:
 
 def _warm_up(repo: Repo) -> None:
     with contextlib.suppress(StewardError):  # the first question meets it again, and reports it
+        if layout.lacks_clone(repo):
+            background.start(repo)
         consult(repo, Index.read_texts)

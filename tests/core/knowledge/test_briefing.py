@@ -85,6 +85,7 @@ def test_answers_by_name_or_in_order(project, given):
             {"definitions": {"symbols": ["src/b.py#ghost"]}},
             "definitions.symbols: src/b.py does not define ghost",
         ),
+        ({"definitions": {"symbols": ["docs/knowledge/plans/fraud.md::halcyo"]}}, "under `entries`"),
         ({"definitions": {"symbol": "x"}}, "Did you mean 'symbols'"),
     ],
 )

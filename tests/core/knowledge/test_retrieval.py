@@ -37,6 +37,7 @@ def ids(project, query, **options):
         ("退款", "refund"),
         ("Refund window", "window"),
         ("when do refunds close?", "window"),
+        ("货还有没有存着的？", "库存 规则"),
         ("onboa", "welcome"),
     ],
 )
@@ -47,6 +48,22 @@ def test_the_best_entry_comes_first(shop, query, first):
 def test_an_alias_reaches_pages_in_the_other_language(shop):
     assert ids(shop, "退款") == ["refund", "window"]
     assert ids(shop, "退款", kind="decision") == ["window"]
+
+
+def test_keywords_do_not_match_by_single_characters(shop):
+    assert ids(shop, "存货") == []
+
+
+def test_a_term_comes_first_only_when_its_meaning_is_asked(shop):
+    shop.write({f"{FOLDER}/term.md": page("Window", "A span of time.", kind="term")})
+    assert ids(shop, "what does window mean")[0] == "term"
+    assert ids(shop, "how many days is the window")[0] == "window"
+
+
+def test_an_excerpt_stays_in_its_section_and_skips_lists_of_links(shop):
+    body = "- Related: [Walrus](a.md), [b](b.md)\n\n## Diet\n\nA walrus eats clams.\n\n## Other\n\nNo."
+    shop.write({f"{FOLDER}/zoo.md": page("Zoo", body)})
+    assert retrieval.search(shop.repo, "walrus")[0].excerpt == "A walrus eats clams."
 
 
 def test_a_hit_cites_its_lines_and_is_journalled(shop):
@@ -121,7 +138,7 @@ def test_one_changed_page_is_the_only_one_read(shop, monkeypatch):
     assert set(opened) == {"welcome.md"}
 
 
-@pytest.mark.parametrize("damage", [b"", b"not a database" * 500, None])
+@pytest.mark.parametrize("damage", [b"", b"not a database" * 500, None], ids=["empty", "garbage", "gone"])
 def test_a_damaged_index_mends_itself(shop, damage):
     shop.steward("knowledge", "search", "refund")
     [file] = (shop.repo.state / "knowledge").iterdir()
