@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .errors import StewardError
 from .masking import mask
+from .repo import CONFIG_FILE
 
 # A git hook or an agent's shell may have set these for another repository.
 _REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -124,13 +125,24 @@ def base_ref(cwd: Path | str, branch: str | None = None) -> str:
         candidates = [branch]
     else:
         default = ask(cwd, "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
-        candidates = [*([default.removeprefix("origin/")] if default else []), "main", "master", "trunk"]
+        candidates = [
+            *([default.removeprefix("origin/")] if default else []),
+            "main",
+            "master",
+            "trunk",
+            "develop",
+        ]
     for name in candidates:
         local, remote = commit_of(cwd, name), commit_of(cwd, f"refs/remotes/origin/{name}")
         if local and (not remote or is_ancestor(cwd, remote, local)):
             return name
         if remote:
             return f"origin/{name}"
+    if not commit_of(cwd, "HEAD"):
+        raise StewardError("This repository has no commit yet.", "Make one first.")
     wanted = f"The base {branch!r} is not here." if branch else "No base branch was found."
-    fetch = f"git fetch origin {candidates[0]}:refs/remotes/origin/{candidates[0]}"
-    raise StewardError(wanted, f"Fetch it ({fetch}), give --base, or set base_branch in the config.")
+    if ask(cwd, "remote", "get-url", "origin") is None:
+        raise StewardError(wanted, f"Name yours as base_branch in {CONFIG_FILE}.")
+    name = candidates[0].removeprefix("origin/")
+    fetch = f"git fetch origin {name}:refs/remotes/origin/{name}"
+    raise StewardError(wanted, f"Fetch it ({fetch}), or name yours as base_branch in {CONFIG_FILE}.")

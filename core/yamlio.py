@@ -26,7 +26,13 @@ _SLIPS = {
     r"^[^:#]*：": "Write a plain colon and a space after the key, not a full-width colon.",
     r"^(<{7}|={7}|>{7})": "Resolve the merge conflict.",
     r"(^|[-:,\[])\s*[*@`%]": "Quote text that starts with *, @, ` or %.",
-    r": .*: ": "Quote text that holds a colon.",
+    r'"[^"]*\\[^"\\nt]': "Use single quotes round text that holds a backslash.",
+    r"^[^{\[]*: [^{\[]*: ": "Quote text that holds a colon.",
+}
+_UNFINISHED = {
+    "did not find expected ',' or|flow node": "Close the bracket that opens there, or add the missing comma.",
+    "quoted scalar: found unexpected": "Close the quote that opens there.",
+    "simple key": "Put a colon and a space after the key.",
 }
 
 Location = tuple[str | int, ...]
@@ -44,14 +50,22 @@ def parse(text: str, name: str, *, scalars_as_text: bool = False) -> Any:
     try:
         return _Builder(name, scalars_as_text).build(_Parser(text))
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        written = "".join(text.split("\n")[line - 1 : line])
-        if "nesting depth" in str(error.problem):
-            raise StewardError(f"{name}:{line}: {_TOO_DEEP}") from error
-        hint = next((hint for slip, hint in _SLIPS.items() if re.search(slip, written)), "Check that line.")
-        raise StewardError(f"{name}:{line}: not valid YAML: {error.problem}.", hint) from error
+        raise _explained(error, text, name) from error
     except yaml.YAMLError as error:
         raise StewardError(f"{name}: holds a control character.", "Save it as UTF-8 text.") from error
+
+
+def _explained(error: yaml.MarkedYAMLError, text: str, name: str) -> StewardError:
+    lines, said = text.rstrip().split("\n"), f"{error.context}: {error.problem}"
+    # The parser notices something unfinished only on a later line.
+    unfinished = next((hint for sign, hint in _UNFINISHED.items() if re.search(sign, said)), "")
+    mark = error.context_mark if unfinished else error.problem_mark
+    line = min(mark.line + 1 if mark else 1, len(lines))
+    if "nesting depth" in said:
+        return StewardError(f"{name}:{line}: {_TOO_DEEP}")
+    slips = (hint for slip, hint in _SLIPS.items() if re.search(slip, lines[line - 1]))
+    usual = "Check its indentation." if "while parsing a block" in said else "Check that line."
+    return StewardError(f"{name}:{line}: not valid YAML: {error.problem}.", next(slips, unfinished or usual))
 
 
 def line_of(text: str, location: Location) -> int:

@@ -43,12 +43,19 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\
         ("[" * 100_000, "deeper than the limit of 100"),
         ("a: &a [*a]", "names no anchor"),
         ("a:\n\t- b", "Indent with spaces"),
-        ("a: [b\nc: d", "f:2: not valid YAML"),
+        ("a: [b\nc: d", "f:1: not valid YAML.*Close the bracket"),
+        ("a: 1\nb: [\n", "f:2: .*Close the bracket"),
+        ('a: "b\nc: d\ne: f', "f:1: .*Close the quote"),
+        ("a: 1\nb:2\nc: 3", "f:2: .*a colon and a space"),
+        ("a: 1\nb：2\nc: 3", "f:2: .*full-width colon"),
+        ("a:\n  b: 1\n c: 2", "f:3: .*indentation"),
+        ('a: "src\\order"', "f:1: .*single quotes"),
+        ("a: POST /x: y", "f:1: .*Quote text that holds a colon"),
         ("a: 1\n---\nb: 2", "2 YAML documents"),
         ("a: \0", "control character"),
         ("paths:\n  - *.md", "Quote"),
     ],
-    ids=range(9),
+    ids=range(16),
 )
 def test_refusals_name_the_cause(text, said):
     with pytest.raises(StewardError, match=said):
