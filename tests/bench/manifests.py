@@ -51,7 +51,7 @@ def drafting(folder, form, megabytes):
     def load():
         subprocess.run([sys.executable, "-c", LOADERS[form], old, project.root / name], check=True)
 
-    return side_by_side({"draft": draft, "load": load}, rounds=3, warm_up=0) | {
+    return side_by_side({"draft": draft, "load": load}, rounds=3 if form == "yaml" else 7, warm_up=0) | {
         "size": len(versions[0]) / 1e6
     }
 

@@ -3,12 +3,13 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from ...changes import Change, Read, not_analysed
 from .description import Description, Versions, mapping, sequence
-from .endpoints import STABILITY, OperationComparer
-from .operations import METHODS, Operation, routes, security_schemes
-from .schemas import SchemaComparer
+from .endpoints import OperationComparer
+from .operations import METHODS, Operation, routes
+from .schemas import SchemaComparer, Use
 
 
 @contextmanager
@@ -26,36 +27,58 @@ def _no_collection() -> Iterator[None]:
 @_no_collection()
 def compare(read_old: Read, old_path: str, read_new: Read, new_path: str) -> list[Change]:
     versions = Versions(Description(read_old, old_path), Description(read_new, new_path))
+    changes = [*_servers(versions), *_login_addresses(versions), *_operation_changes(versions)]
+    changes += _unused_schemas(versions)
+    changes += _doubts(versions)
+    return list(dict.fromkeys(changes))
+
+
+def _operation_changes(versions: Versions) -> Iterator[Change]:
     schemas = SchemaComparer(versions)
-    changes = list(_servers(versions))
-    unstable = set()
+    changes, unstable = [], set()
     for section in ("paths", "webhooks"):
         for name, old, new in _changed_operations(versions, section):
             changes += OperationComparer(name, schemas, outbound=section == "webhooks").compare(old, new)
-            if old and old.raw.get("x-stability-level") in STABILITY[:2]:
+            if old and old.stability in ("draft", "alpha"):  # which promises nothing yet
                 unstable.add(name)
-    changes += schemas.changes()
-    # An operation that is marked as a draft or an alpha promises nothing yet.
-    changes = [
-        change._replace(type="behavior")
-        if change.type == "breaking" and change.subject in unstable
-        else change
-        for change in changes
-    ]
+    for change in (*changes, *schemas.changes()):
+        excused = change.type == "breaking" and change.subject in unstable
+        yield change._replace(type="behavior") if excused else change
+
+
+def _unused_schemas(versions: Versions) -> Iterator[Change]:
+    """One that no operation names may still travel: as a discriminator's subtype, or in another API."""
+    schemas = SchemaComparer(versions)
+    before = versions.old.unused_schemas()
+    for name, ref in versions.new.unused_schemas().items():
+        if name in before:
+            for kind in ("request", "response"):
+                use = Use(f"Schema {name}", kind, f"in a {kind},", returned=kind == "response")
+                schemas.add(use, {"$ref": before[name]}, {"$ref": ref}, as_text=False)
+    return (change._replace(type="behavior") for change in schemas.changes() if change.type == "breaking")
+
+
+def _doubts(versions: Versions) -> Iterator[Change]:
+    old, new = versions.old, versions.new
     # One for each reason, since a broken file breaks every reference to it.
-    doubts = {
-        reason: ref
-        for ref, reason in versions.new.broken.items()
-        if ref in versions.new.unread or ref not in versions.old.broken
-    }
-    changes += [
-        not_analysed(new_path, f"$ref {ref} cannot be followed: {why}") for why, ref in doubts.items()
-    ]
-    if versions.old.unread and not doubts:
-        changes.append(
-            not_analysed(new_path, f"before this change, {versions.old.broken[min(versions.old.unread)]}")
-        )
-    return list(dict.fromkeys(changes))
+    reasons = {why: ref for ref, why in new.broken.items() if ref in new.unread or ref not in old.broken}
+    for why, ref in reasons.items():
+        yield not_analysed(new.path, f"$ref {ref} cannot be followed: {why}")
+    if old.unread and not reasons:
+        yield not_analysed(new.path, f"before this change, {old.broken[min(old.unread)]}")
+
+
+def _login_addresses(versions: Versions) -> Iterator[Change]:
+    before, after = versions.old.security_schemes, versions.new.security_schemes
+    for name in before:
+        if name in after and (gone := _addresses(before[name]) - _addresses(after[name])):
+            text = f"security scheme {name} no longer uses {', '.join(sorted(gone))}"
+            yield Change("behavior", "api-security-url-changed", versions.new.path, text, name)
+
+
+def _addresses(scheme: dict[str, Any]) -> set[str]:
+    flows = (scheme, *map(mapping, mapping(scheme.get("flows")).values()))
+    return {str(value) for flow in flows for key, value in flow.items() if key.endswith("Url")}
 
 
 def _servers(versions: Versions) -> Iterator[Change]:
@@ -82,7 +105,7 @@ def _changed_operations(
     versions: Versions, section: str
 ) -> Iterator[tuple[str, Operation | None, Operation | None]]:
     old, new = versions.old, versions.new
-    same_defaults = security_schemes(old) == security_schemes(new) and all(
+    same_defaults = old.security_schemes == new.security_schemes and all(
         old.root.get(key) == new.root.get(key) for key in ("security", "consumes", "produces")
     )
     before, after = routes(old, section), routes(new, section)

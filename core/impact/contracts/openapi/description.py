@@ -1,18 +1,23 @@
 """One version of a description: its files, and where each `$ref` leads."""
 
+import codecs
 import posixpath
 import re
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
 import msgspec
+from msgspec import Raw
 
 from .... import files, yamlio
 from ....errors import StewardError
 from ...changes import Read
 
-_REF = re.compile(rb'"\$ref":("[^"\\]*(?:\\.[^"\\]*)*")')
-_MISSING = object()
+_REF = re.compile(rb'"\$ref"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")')
+_ENTRIES = msgspec.json.Decoder(dict[str, Raw])
+_SECTIONS = msgspec.json.Decoder(dict[str, dict[str, Raw] | list | str | float | bool | None])
 
 
 def mapping(value: Any) -> dict[str, Any]:
@@ -23,18 +28,37 @@ def sequence(value: Any) -> list[Any]:
     return value if type(value) is list else []
 
 
+def decoded(node: Any) -> Any:
+    try:
+        return msgspec.json.decode(node) if type(node) is Raw else node
+    except ValueError as error:
+        raise StewardError(f"it is not valid JSON: {error}") from error
+
+
 def refs_in(node: Any) -> list[str]:
     """Every `$ref` under a node. Encoding and searching run in C, ten times faster than a walk."""
     return msgspec.json.decode(b"[%s]" % b",".join(_REF.findall(msgspec.json.encode(node))))
 
 
-def parse(data: bytes, path: str) -> Any:
+def _parse(data: bytes, path: str, decode_json: Callable[[bytes], Any]) -> Any:
     if path.lower().endswith(".json"):
         try:
-            return msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"))
+            return decode_json(data.removeprefix(codecs.BOM_UTF8))
         except (ValueError, RecursionError):
             pass  # JSON is YAML too, and that reader names the line.
     return yamlio.parse(files.decode(data, path), path)
+
+
+def _outline(data: bytes) -> dict[str, Any]:
+    """A description whose path items and named schemas are still text. Few of them ever need decoding."""
+    root = _SECTIONS.decode(data)
+    for name, section in root.items():
+        if type(section) is dict and name not in ("paths", "definitions"):
+            for key, raw in section.items():
+                section[key] = (
+                    _ENTRIES.decode(raw) if (name, key) == ("components", "schemas") else decoded(raw)
+                )
+    return root
 
 
 class _NotHere(StewardError):
@@ -47,16 +71,18 @@ class Description:
         self.broken: dict[str, str] = {}  # each $ref that leads nowhere, and why
         self.unread: set[str] = set()  # those of them behind which a change could be hiding
         self._read = read
+        self._written: dict[str, Any] = {}
         self._targets: dict[str, Any] = {}
+        self._containers: dict[str, Any] = {}
         data = read(path)
-        self.root = {} if data is None else parse(data, path)
+        self.root = {} if data is None else _parse(data, path, _outline)
         if type(self.root) is not dict:
             raise StewardError(f"{path} is not a mapping.")
         self._files: dict[str, Any] = {f"/{path}": self.root}
 
     def follow(self, node: Any) -> dict[str, Any]:
         """The object at the end of a chain of references, with the keys written beside them."""
-        node, seen = mapping(node), set()
+        node, seen = mapping(decoded(node)), set()
         while type(ref := node.get("$ref")) is str and ref not in seen:
             seen.add(ref)
             beside = {key: value for key, value in node.items() if key != "$ref"}
@@ -65,28 +91,50 @@ class Description:
 
     def target(self, ref: str) -> Any:
         if ref not in self._targets:
+            self._targets[ref] = decoded(self.written(ref))
+        return self._targets[ref]
+
+    def written(self, ref: str) -> Any:
+        """A reference's target, which may not be decoded yet."""
+        if ref not in self._written:
             try:
-                self._targets[ref] = self._locate(ref)
+                self._written[ref] = self._locate(ref)
             except StewardError as error:
-                self._targets[ref], self.broken[ref] = None, error.message
+                self._written[ref], self.broken[ref] = None, error.message
                 if not isinstance(error, _NotHere):
                     self.unread.add(ref)
-        return self._targets[ref]
+        return self._written[ref]
+
+    @cached_property
+    def security_schemes(self) -> dict[str, dict[str, Any]]:
+        components = self.follow(self.root.get("components"))
+        schemes = self.follow(self.root.get("securityDefinitions") or components.get("securitySchemes"))
+        return {name: self.follow(scheme) for name, scheme in schemes.items()}
+
+    def unused_schemas(self) -> dict[str, str]:
+        """The named schemas that nothing has asked for so far, with a reference to each."""
+        place = "definitions" if "swagger" in self.root else "components/schemas"
+        named = self.root.get("definitions") or mapping(self.root.get("components")).get("schemas")
+        asked = {ref.rpartition("/")[2] for ref in self._written}
+        return {name: f"#/{place}/{name}" for name in mapping(named) if name not in asked}
 
     def _locate(self, ref: str) -> Any:
         address, _, pointer = ref.partition("#")
         if "://" in address:
             raise _NotHere("steward does not fetch addresses.")
-        node = self._file(_absolute(unquote(address), f"/{self.path}")) if address else self.root
-        if pointer and not pointer.startswith("/"):
+        if not pointer:
+            return self._file(_absolute(unquote(address), f"/{self.path}")) if address else self.root
+        if not pointer.startswith("/"):
             raise StewardError("steward does not follow anchors.")
-        for step in unquote(pointer).split("/")[1:]:
-            step = step.replace("~1", "/").replace("~0", "~")
-            if type(node) is list and step.isdecimal() and int(step) < len(node):
-                node = node[int(step)]
-            elif (node := mapping(node).get(step, _MISSING)) is _MISSING:
-                raise _NotHere(f"there is no {step!r} there.")
-        return node
+        above, _, step = ref.rpartition("/")
+        if above not in self._containers:
+            self._containers[above] = decoded(self._locate(above))
+        container, step = self._containers[above], unquote(step).replace("~1", "/").replace("~0", "~")
+        if type(container) is list and step.isdecimal() and int(step) < len(container):
+            return container[int(step)]
+        if step not in mapping(container):
+            raise _NotHere(f"there is no {step!r} there.")
+        return container[step]
 
     def _file(self, path: str) -> Any:
         if path not in self._files:
@@ -94,7 +142,7 @@ class Description:
             if data is None:
                 raise _NotHere(f"{path[1:]} is missing.")
             try:
-                self._files[path] = parse(data, path[1:])
+                self._files[path] = _parse(data, path[1:], msgspec.json.decode)
             except StewardError as error:
                 self._files[path] = error
             _make_refs_absolute(self._files[path], path)
@@ -121,6 +169,10 @@ def _make_refs_absolute(document: Any, path: str) -> None:
             pending.extend(node)
 
 
+def _equal(old: Any, new: Any) -> bool:
+    return old == new or (Raw in (type(old), type(new)) and decoded(old) == decoded(new))
+
+
 class Versions:
     """The two versions, and a quick test for the parts that are alike in both: usually nearly all."""
 
@@ -131,7 +183,7 @@ class Versions:
 
     def alike(self, old: Any, new: Any) -> bool:
         """Equal, and so is everything that they refer to."""
-        if old != new:
+        if not _equal(old, new):
             return False
         refs = refs_in(new)
         if unknown := [ref for ref in refs if ref not in self._alike]:
@@ -146,8 +198,8 @@ class Versions:
             ref = pending.pop()
             if ref in self._alike:
                 continue
-            target = self.new.target(ref)
-            self._alike[ref] = self.old.target(ref) == target
+            target = self.new.written(ref)
+            self._alike[ref] = _equal(self.old.written(ref), target)
             if not self._alike[ref]:
                 different.append(ref)
                 continue

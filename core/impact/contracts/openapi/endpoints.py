@@ -1,5 +1,6 @@
 """Compares one operation: its lifecycle, security, parameters, body and responses."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
@@ -10,7 +11,7 @@ from .description import mapping
 from .operations import Credentials, Operation
 from .schemas import SchemaComparer, Use
 
-STABILITY = ("draft", "alpha", "beta", "stable")
+_STABILITY = ("draft", "alpha", "beta", "stable")
 _DEFAULT_STYLES = {"query": "form", "cookie": "form", "path": "simple", "header": "simple"}
 
 
@@ -36,10 +37,13 @@ class OperationComparer:
         elif old:
             yield self._removal(old.raw, "api", "the operation", "")
         else:
-            yield self._change("compatible", "endpoint-added", "the operation is new")
+            yield self._harmless("endpoint-added", "the operation is new")
 
     def _change(self, type: CompatibilityType, rule: str, text: str, field: str = "") -> Change:
         return Change(type, rule, self.name, text, field)
+
+    def _harmless(self, rule: str, text: str, field: str = "") -> Change:
+        return self._change("compatible", rule, text, field)
 
     def _demand(self, rule: str, text: str, field: str = "") -> Change:
         """The request must now hold more, which hurts only whoever sends it."""
@@ -72,8 +76,8 @@ class OperationComparer:
 
     def _lifecycle(self, old: Operation, new: Operation) -> Iterator[Change]:
         yield from self._deprecation(old.raw, new.raw, "endpoint", "the operation", "")
-        before, after = (one.raw.get("x-stability-level") for one in (old, new))
-        if before in STABILITY and after in STABILITY[: STABILITY.index(before)]:
+        before, after = old.stability, new.stability
+        if before in _STABILITY and after in _STABILITY[: _STABILITY.index(before)]:
             yield self._change(
                 "breaking", "api-stability-decreased", f"stability fell from {before} to {after}"
             )
@@ -89,105 +93,99 @@ class OperationComparer:
         elif {} in after and {} not in before:
             yield self._change("behavior", "api-security-removed", "security no longer needs any credentials")
         elif any(not any(_suffices(way, needed) for needed in before) for way in after):
-            yield self._change("compatible", "api-security-loosened", f"security now accepts {_ways(after)}")
+            yield self._harmless("api-security-loosened", f"security now accepts {_ways(after)}")
 
     def _parameters(self, old: Operation, new: Operation) -> Iterator[Change]:
+        if old.route == new.route and self.schemas.versions.alike(
+            old.written_parameters, new.written_parameters
+        ):
+            return
         before, after = old.parameters(), new.parameters()
         for key, one in (before | after).items():
-            place, name = key[0], str(one.get("name"))
-            what, required = f"{place} parameter {name}", one.get("required") is True
+            use = Use(
+                self.name, "request-parameter", f"{key[0]} parameter", str(one.get("name")), self.outbound
+            )
+            what = f"{use.label} {use.name}"
             if key not in after:
-                yield self._removal(one, "request-parameter", what, name)
-            elif key not in before:
-                if required:
-                    yield self._demand("new-required-request-parameter", f"{what} is new and required", name)
-                else:
-                    yield self._change(
-                        "compatible", "new-optional-request-parameter", f"{what} was added", name
-                    )
+                yield self._removal(one, use.kind, what, use.name)
+            elif key in before:
+                yield from self._parameter(before[key], one, use)
+            elif one.get("required") is True:
+                yield self._demand("new-required-request-parameter", f"{what} is new and required", use.name)
             else:
-                was = before[key]
-                if place != "path" and required != (was.get("required") is True):
-                    if required:
-                        yield self._demand(
-                            "request-parameter-became-required", f"{what} is now required", name
-                        )
-                    else:
-                        yield self._change(
-                            "compatible", "request-parameter-became-optional", f"{what} is now optional", name
-                        )
-                yield from self._deprecation(was, one, "request-parameter", what, name)
-                yield from self._parameter_value(
-                    was, one, Use(self.name, "request-parameter", f"{place} parameter", name, self.outbound)
-                )
+                yield self._harmless("new-optional-request-parameter", f"{what} was added", use.name)
 
-    def _parameter_value(self, old: dict[str, Any], new: dict[str, Any], use: Use) -> Iterator[Change]:
+    def _parameter(self, old: dict[str, Any], new: dict[str, Any], use: Use) -> Iterator[Change]:
         if self.schemas.versions.alike(old, new):
             return
+        what = f"{use.label} {use.name}"
+        was_required, required = (
+            one.get("required") is True or one.get("in") == "path" for one in (old, new)
+        )
+        if required and not was_required:
+            yield self._demand("request-parameter-became-required", f"{what} is now required", use.name)
+        elif was_required and not required:
+            yield self._harmless("request-parameter-became-optional", f"{what} is now optional", use.name)
+        if old.get("allowEmptyValue") is True and new.get("allowEmptyValue") is not True:
+            yield self._demand(
+                "request-parameter-became-not-empty", f"{what} may no longer be empty", use.name
+            )
+        yield from self._deprecation(old, new, use.kind, what, use.name)
+
         schema = new["schema"]
         before, after = self.schemas.old_shapes.of((old["schema"],)), self.schemas.new_shapes.of((schema,))
-        several = {"array", "object"}
-        if (
-            before.types
-            and before.types & several
-            and before.types == after.types
-            and _style(old) != _style(new)
-        ):
-            text = f"{use.label} {use.name} is now written as {_style(new)}, not {_style(old)}"
+        had_parts = bool(before.types and before.types & {"array", "object"})
+        # In a path the style is written even for a single value, as in /;id=5.
+        style_shows = had_parts or (
+            new.get("in") == "path" and _style(old).split()[0] != _style(new).split()[0]
+        )
+        if style_shows and before.types == after.types and _style(old) != _style(new):
+            text = f"{what} is now written as {_style(new)}, not {_style(old)}"
             yield self._change("breaking", "request-parameter-style-changed", text, use.name)
         elif (
             before.types
-            and not before.types & several
+            and not had_parts
             and "items" in after.inner
-            and _style(new).startswith("form")
+            and _style(new).startswith(("form", "simple"))
         ):
             schema = after.inner["items"][0]  # One value is also a list of one.
-        self.schemas.add(
-            use, old["schema"], schema, as_text="content" not in new and "object" not in (after.types or ())
-        )
+        as_text = "content" not in new and "object" not in (after.types or ())
+        self.schemas.add(use, old["schema"], schema, as_text)
 
     def _body(self, old: Operation, new: Operation) -> Iterator[Change]:
         before, after = old.body(), new.body()
         if before and not after:
             yield self._change("breaking", "request-body-removed", "the request body was removed")
             return
-        if after.get("required") is True and before.get("required") is not True:
+        was_required, required = (body.get("required") is True for body in (before, after))
+        if required and not was_required:
             yield self._demand("request-body-became-required", "the request body is now required")
+        elif was_required and not required:
+            yield self._harmless("request-body-became-optional", "the request body is now optional")
         elif after and not before:
-            yield self._change(
-                "compatible", "request-body-added-optional", "an optional request body was added"
-            )
+            yield self._harmless("request-body-added-optional", "an optional request body was added")
         if before:
             yield from self._content(before, after, Use(self.name, "request", "request", "", self.outbound))
 
     def _responses(self, old: Operation, new: Operation) -> Iterator[Change]:
         before, after = old.responses(), new.responses()
         for status, response in before.items():
-            successor = after.get(status, after.get(f"{status[:1]}XX"))
-            if successor is None:
-                if status.startswith("2"):
-                    yield self._change(
-                        "breaking",
-                        "response-success-status-removed",
-                        f"response {status} was removed",
-                        status,
-                    )
-                else:
-                    yield self._change(
-                        "behavior",
-                        "response-non-success-status-removed",
-                        f"response {status} was removed",
-                        status,
-                    )
-                continue
             use = Use(self.name, "response", f"response {status}", "", not self.outbound)
-            yield from self._content(response, successor, use)
-            yield from self._headers(old.headers(response), new.headers(successor), use)
+            successor = after.get(status, after.get(f"{status[:1]}XX"))
+            if successor is not None:
+                yield from self._content(response, successor, use)
+                yield from self._headers(old.headers(response), new.headers(successor), use)
+            elif status.startswith("2"):
+                yield self._change(
+                    "breaking", "response-success-status-removed", f"{use.label} was removed", status
+                )
+            else:
+                yield self._change(
+                    "behavior", "response-non-success-status-removed", f"{use.label} was removed", status
+                )
         for status in after:
             if status not in before:
-                yield self._change(
-                    "compatible", "response-status-added", f"response {status} was added", status
-                )
+                yield self._harmless("response-status-added", f"response {status} was added", status)
 
     def _headers(self, before: dict[str, Any], after: dict[str, Any], response: Use) -> Iterator[Change]:
         for key, header in before.items():
@@ -218,9 +216,7 @@ class OperationComparer:
                 self.schemas.add(use, *schemas, as_text=not any(word in name for word in ("json", "*")))
         for name in after:
             if name not in successors.values():
-                yield self._change(
-                    "compatible", f"{kind}-media-type-added", f"{use.label} media type {name} was added"
-                )
+                yield self._harmless(f"{kind}-media-type-added", f"{use.label} media type {name} was added")
 
     def _callbacks(self, old: Operation, new: Operation) -> Iterator[Change]:
         before, after = old.callbacks(), new.callbacks()
@@ -250,7 +246,7 @@ def _ways(ways: list[Credentials]) -> str:
 
 def _style(parameter: dict[str, Any]) -> str:
     """How a list or an object is spelled in the request."""
-    style = parameter.get("style") or _DEFAULT_STYLES.get(str(parameter.get("in")), "")
+    style = str(parameter.get("style") or "").strip() or _DEFAULT_STYLES.get(str(parameter.get("in")), "form")
     explode = parameter.get("explode", style == "form")
     if "type" in parameter:  # Swagger 2
         collection = str(parameter.get("collectionFormat", "csv"))
@@ -258,7 +254,7 @@ def _style(parameter: dict[str, Any]) -> str:
             collection, style
         )
         explode = collection == "multi"
-    return f"{style} (exploded)" if explode and style != "deepObject" else str(style)
+    return f"{style} (exploded)" if explode and style != "deepObject" else style
 
 
 def _successor(name: str, offered: dict[str, Any], returned: bool) -> str | None:
@@ -268,6 +264,13 @@ def _successor(name: str, offered: dict[str, Any], returned: bool) -> str | None
     for other in offered:
         old, new = (media.partition(";")[0].strip().lower() for media in (name, other))
         wide, narrow = (old, new) if returned else (new, old)
-        if fnmatchcase(narrow, wide) or (returned and narrow.endswith(f"+{wide.partition('/')[2]}")):
+        fits = fnmatchcase(narrow, wide) or (returned and narrow.endswith(f"+{wide.partition('/')[2]}"))
+        before, after = _media_parameters(name), _media_parameters(other)
+        if fits and all(after.get(key, value) == value for key, value in before.items()):
             return other
     return None
+
+
+def _media_parameters(media_type: str) -> dict[str, str]:
+    """Such as the `version` of `application/json; version=2`."""
+    return dict(re.findall(r';\s*([\w-]+)="?([^;"\s]*)', media_type.lower()))

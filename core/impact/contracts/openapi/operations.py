@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .description import Description, mapping, sequence
+from .description import Description, decoded, mapping, sequence
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _VARIABLE = re.compile(r"\{([^}]*)\}")
@@ -16,7 +16,10 @@ Credentials = dict[str, tuple[str, frozenset[str]]]
 def routes(description: Description, section: str) -> dict[str, tuple[str, Any]]:
     """Path items by route, whatever its variables are called."""
     found: dict[str, tuple[str, Any]] = {}
-    for route, item in description.follow(description.root.get(section)).items():
+    items = mapping(description.root.get(section))
+    if "$ref" in items:
+        items = description.follow({key: decoded(value) for key, value in items.items()})
+    for route, item in items.items():
         if not route.startswith("x-"):
             key = _VARIABLE.sub("{}", route) if "{" in route else route
             found[route if key in found else key] = route, item
@@ -29,6 +32,14 @@ class Operation:
     route: str
     item: dict[str, Any]
     raw: dict[str, Any]
+
+    @property
+    def stability(self) -> Any:
+        return self.raw.get("x-stability-level", "stable")
+
+    @property
+    def written_parameters(self) -> list[Any]:
+        return sequence(self.item.get("parameters")) + sequence(self.raw.get("parameters"))
 
     def parameters(self) -> dict[tuple[str, str], dict[str, Any]]:
         found = self._declared()
@@ -79,7 +90,7 @@ class Operation:
         }
 
     def security(self) -> list[Credentials]:
-        schemes = security_schemes(self.description)
+        schemes = self.description.security_schemes
         ways = sequence(self.raw.get("security", self.description.root.get("security")))
         return [
             {
@@ -95,7 +106,7 @@ class Operation:
     def _declared(self) -> dict[tuple[str, str], dict[str, Any]]:
         variables = _VARIABLE.findall(self.route)
         found = {}
-        for written in sequence(self.item.get("parameters")) + sequence(self.raw.get("parameters")):
+        for written in self.written_parameters:
             if one := self.description.follow(written):
                 place, name = str(one.get("in")), str(one.get("name"))
                 if place == "path" and name in variables:
@@ -114,14 +125,6 @@ class Operation:
     def _content(self, key: str, schema: Any, default: str) -> dict[str, Any]:
         media_types = sequence(self.raw.get(key, self.description.root.get(key))) or [default]
         return {str(media_type): {"schema": schema} for media_type in media_types}
-
-
-def security_schemes(description: Description) -> dict[str, dict[str, Any]]:
-    root = description.root
-    schemes = root.get("securityDefinitions") or description.follow(root.get("components")).get(
-        "securitySchemes"
-    )
-    return {name: description.follow(scheme) for name, scheme in description.follow(schemes).items()}
 
 
 def _presentation(scheme: dict[str, Any]) -> str:

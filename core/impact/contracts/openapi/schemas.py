@@ -101,6 +101,11 @@ class SchemaComparer:
             text = "was not analysed, since it changed a $ref that cannot be followed"
             pair.deltas.append(Delta(Effect.BEHAVES, NOT_ANALYSED, text))
             return
+        if old.impossible != new.impossible:
+            effect = Effect.NARROWS if new.impossible else Effect.WIDENS
+            text = "allows no value any more" if new.impossible else "now allows a value"
+            pair.deltas.append(Delta(effect, "type-changed", text))
+            return
         if not pair.null_settled:
             pair.deltas += values.nullability(old, new)
         if bool(old.variants) != bool(new.variants) and not (old if old.variants else new).properties:
@@ -115,46 +120,44 @@ class SchemaComparer:
 
     def _properties(self, pair: _Pair) -> Iterator[Delta]:
         old, new = pair.old, pair.new
-        absent = "writeOnly" if pair.returned else "readOnly"  # never travels in this direction
-        for name in dict.fromkeys([*old.properties, *new.properties, *sorted(old.required ^ new.required)]):
+        changed_need = old.required ^ new.required
+        for name in dict.fromkeys([*old.properties, *new.properties, *sorted(changed_need)]):
             before, after = old.properties.get(name, ()), new.properties.get(name, ())
-            was_required, required = name in old.required, name in new.required
-            if was_required == required and self.versions.alike(before, after):
-                continue
-            was_absent = self.old_shapes.of(before).keywords.get(absent) is True
-            is_absent = self.new_shapes.of(after).keywords.get(absent) is True
-            if before and not after:
-                effect = Effect.HARMLESS if was_absent else Effect.BREAKS
-                yield Delta(effect, "required-removed" if was_required else "removed", "was removed", name)
-            elif after and not before:
-                effect = (
-                    Effect.NARROWS if required and not was_required and not is_absent else Effect.HARMLESS
-                )
-                yield Delta(
-                    effect,
-                    *(("required-added", "is new and required") if required else ("added", "was added")),
-                    name,
-                )
-            elif required and not after and new.properties:
-                yield Delta(
-                    Effect.BEHAVES, "undeclared-required", "is listed as required, but not described", name
-                )
-            elif is_absent:
-                if not was_absent:
-                    yield Delta(Effect.BEHAVES, "mutability-changed", f"is now {absent}", name)
-            else:
-                if was_absent:
-                    effect = Effect.BREAKS if pair.returned and required else Effect.BEHAVES
-                    yield Delta(effect, "mutability-changed", f"is no longer {absent}", name)
-                if required and not was_required:
-                    yield Delta(Effect.NARROWS, "became-required", "is now required", name)
-                elif was_required and not required:
-                    yield Delta(Effect.WIDENS, "became-optional", "is now optional", name)
-                self._descend(pair, name, before, after)
+            if name in changed_need or not self.versions.alike(before, after):
+                yield from (delta._replace(property=name) for delta in self._property(pair, name))
         if new.closed and not old.closed:
             yield Delta(
                 Effect.NARROWS, "additional-properties-disallowed", "no longer allows other properties"
             )
+
+    def _property(self, pair: _Pair, name: str) -> Iterator[Delta]:
+        before, after = pair.old.properties.get(name, ()), pair.new.properties.get(name, ())
+        was_required, required = name in pair.old.required, name in pair.new.required
+        absent = "writeOnly" if pair.returned else "readOnly"  # never travels in this direction
+        was_absent = self.old_shapes.of(before).keywords.get(absent) is True
+        is_absent = self.new_shapes.of(after).keywords.get(absent) is True
+        if before and not after:
+            effect = Effect.HARMLESS if was_absent else Effect.BREAKS
+            yield Delta(effect, "required-removed" if was_required else "removed", "was removed")
+        elif after and not before:
+            if required and not was_required and not is_absent:
+                yield Delta(Effect.NARROWS, "required-added", "is new and required")
+            else:
+                yield Delta(Effect.HARMLESS, "added", "was added")
+        elif required and not after and pair.new.properties:
+            yield Delta(Effect.BEHAVES, "undeclared-required", "is listed as required, but not described")
+        elif is_absent:
+            if not was_absent:
+                yield Delta(Effect.BEHAVES, "mutability-changed", f"is now {absent}")
+        else:
+            if was_absent:
+                effect = Effect.BREAKS if pair.returned and required else Effect.BEHAVES
+                yield Delta(effect, "mutability-changed", f"is no longer {absent}")
+            if required and not was_required:
+                yield Delta(Effect.NARROWS, "became-required", "is now required")
+            elif was_required and not required:
+                yield Delta(Effect.WIDENS, "became-optional", "is now optional")
+            self._descend(pair, name, before, after)
 
     def _inner(self, pair: _Pair) -> Iterator[Delta]:
         old, new = pair.old, pair.new
@@ -171,7 +174,7 @@ class SchemaComparer:
         if 0 < old.members < new.members:
             yield Delta(Effect.NARROWS, "all-of-added", "must match one more allOf schema")
         elif 0 < new.members < old.members:
-            yield Delta(Effect.BREAKS, "all-of-removed", "lost an allOf schema")
+            yield Delta(Effect.DIFFERS, "all-of-removed", "lost an allOf schema")
 
     def _variants(self, pair: _Pair) -> Iterator[Delta]:
         old, new = pair.old, pair.new

@@ -20,12 +20,22 @@ _FLAGS = ("readOnly", "writeOnly", "deprecated", "uniqueItems")
 _PLAIN = ("format", "default", "multipleOf", "discriminator", "x-extensible-enum", *_FLAGS, *OPAQUE)
 _NOTES = frozenset(("description", "title", "summary", "example", "examples", "externalDocs", "$comment"))
 _LINKS = _NOTES | {"$ref"}
+_FALSE: dict[str, Any] = {"not": {}}
+_TYPE_OF_VALUE = {
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "number",
+    list: "array",
+    dict: "object",
+}
 
 
 @dataclass(eq=False)
 class Shape:
     types: frozenset[str] | None = None
     nullable: bool = False
+    impossible: bool = False  # the schema `false`
     enum: set[str] | None = None
     patterns: set[str] = field(default_factory=set)
     # Signed so that a smaller one is always tighter: (limit, whether the limit itself is allowed).
@@ -53,8 +63,16 @@ class Shapes:
     def __init__(self, description: Description) -> None:
         self._description = description
         self._known: dict[frozenset[int], tuple[Shape, list[dict[str, Any]]]] = {}
+        self._named: dict[str, Shape] = {}
 
     def of(self, schemas: Schemas) -> Shape:
+        if len(schemas) == 1 and mapping(schemas[0]).keys() == {"$ref"} and (ref := _ref(schemas[0])):
+            if ref not in self._named:
+                self._named[ref] = self._merged(schemas)
+            return self._named[ref]
+        return self._merged(schemas)
+
+    def _merged(self, schemas: Schemas) -> Shape:
         parts = self._parts(schemas)
         key = frozenset(map(id, parts))
         if key not in self._known:
@@ -67,7 +85,8 @@ class Shapes:
 
     def _parts(self, schemas: Schemas) -> list[dict[str, Any]]:
         parts, seen, pending = [], set(), list(schemas)
-        for node in pending:
+        for written in pending:
+            node = _FALSE if written is False else written
             if type(node) is not dict or id(node) in seen:
                 continue
             seen.add(id(node))
@@ -93,11 +112,22 @@ def _variants(part: dict[str, Any]) -> tuple[list[Any], bool]:
     return variants, len(variants) < len(listed)
 
 
+def _values(part: dict[str, Any]) -> list[Any]:
+    """Its enum, which may be spelled as a constant, or as alternatives that are each one."""
+    if "const" in part:
+        return [part["const"]]
+    variants = [mapping(one) for one in _variants(part)[0]]
+    if variants and all(one.keys() - _NOTES - {"type"} in ({"const"}, {"enum"}) for one in variants):
+        return [value for one in variants for value in _values(one)]
+    return sequence(part.get("enum"))
+
+
 def _merge(shape: Shape, part: dict[str, Any]) -> None:
     _merge_types(shape, part)
     _merge_bounds(shape, part)
-    if "const" in part or sequence(part.get("enum")):
-        values = set(map(literal, [part["const"]] if "const" in part else part["enum"]))
+    shape.impossible |= part.get("not") == {}
+    if listed := _values(part):
+        values = set(map(literal, listed))
         shape.enum = values if shape.enum is None else shape.enum & values
     if "pattern" in part:
         shape.patterns.add(str(part["pattern"]))
@@ -108,6 +138,7 @@ def _merge(shape: Shape, part: dict[str, Any]) -> None:
     for name, needed in mapping(part.get("dependentRequired")).items():
         shape.dependencies.update((name, str(other)) for other in sequence(needed))
     inner = {key: part[key] for key in (*CONDITIONS, "additionalProperties") if mapping(part.get(key))}
+    inner |= {key: False for key in CONDITIONS if part.get(key) is False}
     inner |= {f"prefixItems {n}": one for n, one in enumerate(sequence(part.get("prefixItems")))}
     for keyword in ("patternProperties", "dependentSchemas"):
         inner |= {f"{keyword} {name}": one for name, one in mapping(part.get(keyword)).items()}
@@ -125,7 +156,7 @@ def _merge_types(shape: Shape, part: dict[str, Any]) -> None:
         type(mapping(one).get("type")) is str and one.keys() - _NOTES == {"type"} for one in variants
     ):
         types = types or {one["type"] for one in variants}
-    elif variants and not (nullable and len(variants) == 1):
+    elif variants and not (nullable and len(variants) == 1) and ("enum" in part or not _values(part)):
         shape.variants += variants
         shape.union = "one-of" if "oneOf" in part else "any-of"
     shape.nullable |= (
@@ -151,5 +182,8 @@ def _merge_bounds(shape: Shape, part: dict[str, Any]) -> None:
 def _settle(shape: Shape) -> None:
     if shape.types is None and (shape.properties or "items" in shape.inner):
         shape.types = frozenset(["object" if shape.properties else "array"])
+    if shape.types is None and shape.enum:
+        kinds = (type(msgspec.json.decode(value)) for value in shape.enum - {"null"})
+        shape.types = frozenset(_TYPE_OF_VALUE[kind] for kind in kinds) or None
     if shape.enum is not None and shape.nullable:
         shape.enum.discard("null")

@@ -14,7 +14,7 @@ class Effect(Enum):
     NARROWS = "breaking", "compatible"
     WIDENS = "compatible", "breaking"
     BREAKS = "breaking", "breaking"
-    # As in oasdiff: callers seldom hold a response to its pattern or its anyOf.
+    # Callers seldom hold a response to its pattern or its anyOf.
     LOOSENS = "compatible", "behavior"
     DIFFERS = "breaking", "behavior"
     BEHAVES = "behavior", "behavior"

@@ -102,6 +102,9 @@ def test_agreement_with_oasdiff(shared_data):
             record(a=TEXT, b=TEXT),
             record(a=TEXT, b=TEXT) | {"oneOf": [{"required": ["a"]}, {"required": ["b"]}]},
         ),
+        ({"oneOf": [{"const": "a"}, {"const": "b"}]}, {"enum": ["a"]}),
+        (record(a=TEXT), record(a=False)),
+        ({"type": "array", "prefixItems": [TEXT]}, {"type": "array", "prefixItems": [TEXT], "items": False}),
         (TEXT, TEXT | {"not": {"const": ""}}),
     ],
 )
@@ -121,6 +124,8 @@ def test_requests_may_only_widen_and_responses_only_narrow(wide, narrow):
         (record("a", a=TEXT, b=WHOLE), {"allOf": [record("a", a=TEXT), record(b=WHOLE)]}),
         ({"oneOf": [record(a=TEXT), record(b=TEXT)]}, {"oneOf": [record(b=TEXT), record(a=TEXT)]}),
         (record(id=TEXT), ref("Named")),
+        (TEXT | {"enum": ["a", "b"]}, {"oneOf": [{"const": "b", "title": "B"}, {"const": "a"}]}),
+        (WHOLE | {"enum": [1]}, {"const": 1}),
         (TEXT | {"minLength": 0, "description": "Words"}, TEXT),
     ],
 )
@@ -141,6 +146,13 @@ def test_another_spelling_is_no_change(one, other):
         (query(), api(), "query parameter q was removed"),
         (query(), query(WHOLE), "changed type from string to integer"),
         (query({"items": TEXT}), query({"items": TEXT}, explode=False), "is now written as form"),
+        (query(allowEmptyValue=True), query(), "may no longer be empty"),
+        (api(), api(**{"x-stability-level": "beta"}), "stability fell from stable to beta"),
+        (
+            api(responses={"200": {"content": {"application/json; version=1": {}}}}),
+            api(responses={"200": {"content": {"application/json; version=2": {}}}}),
+            "version=1 was removed",
+        ),
         (api(), api(requestBody={"required": True}), "request body is now required"),
         (api(responses={"200": {"headers": {"ETag": {}}}}), api(), "header ETag was removed"),
         (api(KEY), api(KEY, security=[{"key": []}]), "callers with no credentials are refused"),
@@ -177,6 +189,30 @@ def test_breaking_changes_to_an_operation(old, new, expected):
 )
 def test_changes_that_break_nobody_for_sure(old, new, kind):
     assert [one.type for one in changes(old, new)] == [kind]
+
+
+def test_a_subtype_that_only_a_discriminator_names_is_not_passed_over():
+    def version(cat):
+        pet = record(kind=TEXT) | {"discriminator": {"propertyName": "kind"}}
+        return takes(ref("Pet"), schemas(Pet=pet, Cat={"allOf": [ref("Pet"), cat]}))
+
+    (found,) = changes(version(record(lives=WHOLE)), version(record("lives", lives=WHOLE)))
+    assert (found.type, found.subject, found.field) == ("behavior", "Schema Cat", "lives")
+
+
+def test_a_moved_token_address_is_told():
+    def version(address):
+        scheme = {"type": "oauth2", "flows": {"password": {"tokenUrl": address}}}
+        return api({"components": {"securitySchemes": {"oauth": scheme}}})
+
+    (found,) = changes(version("/token"), version("/v2/token"))
+    assert found.text == "security scheme oauth no longer uses /token"
+
+
+def test_json_that_is_only_laid_out_anew_is_no_change():
+    root = gives(ref("A"), schemas(A=record(a=ref("A"))))
+    old, new = ({"a.json": json.dumps(root, indent=indent).encode()}.get for indent in (None, 2))
+    assert compare(old, "a.json", new, "a.json") == []
 
 
 def swagger(*parameters, schema=TEXT, **root):
