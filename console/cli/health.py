@@ -13,6 +13,7 @@ from . import output
 if TYPE_CHECKING:
     from ...core.health.results import Loop
     from ...core.health.subject import Subject
+    from ...core.runs.model import Run
 
 _path_option = click.option(
     "--path",
@@ -97,22 +98,29 @@ def schedule(
 
 def _run(loop: "Loop", folder: Path | None, scheduled: bool, as_json: bool, **options: Any) -> None:
     from ...core.health import loops
-    from . import run_view
 
     with output.progress("Reading pages") as progress:
         trigger = "schedule" if scheduled else "manual"
         run = loops.run(_subject(folder), loop, trigger=trigger, parallel=True, progress=progress, **options)
-    for rows in () if as_json else filter(None, map(run.data.get, ("services", "metrics"))):
+    if as_json:
+        output.print_json(run)
+    else:
+        _show(run)
+    sys.exit(1 if run.blocking else 0)
+
+
+def _show(run: "Run") -> None:
+    from ...core.health import report
+    from . import run_view
+
+    for rows in filter(None, map(run.data.get, ("services", "metrics"))):
         output.table([key.capitalize() for key in rows[0]], (list(row.values()) for row in rows))
         output.say()
-    run_view.show(run, as_json, evidence=False)
-    if not as_json:
-        if run.data["compared_with"]:
-            counts = ", ".join(f"{run.data[key]} {key}" for key in ("new", "resolved", "unchanged"))
-            output.say(f"  Since the last run: {counts}.")
-        if run.data["report"]:
-            output.say(f"  {count(run.data['pages'], 'page')}. Report: {run.data['report']}")
-    sys.exit(1 if run.blocking else 0)
+    run_view.show(run, as_json=False, evidence=False)
+    if run.data["compared_with"]:
+        output.say(f"  Since the last run: {report.changes(run)}.")
+    if run.data["report"]:
+        output.say(f"  {count(run.data['pages'], 'page')}. Report: {run.data['report']}")
 
 
 def _subject(folder: Path | None) -> "Subject":

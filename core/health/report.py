@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from ..runs import markdown
 from ..runs.model import SEVERITIES, Finding, Run
+from ..text import count
 from .results import Result
 
 MOST_LINES = 100
@@ -29,19 +30,21 @@ def render(run: Run, result: Result, root: Path, folder: Path | None) -> str:
     """Findings link to their files if the report lies in `folder`, in the same repository."""
 
     def line(finding: Finding) -> str:
-        place = markdown.text(finding.place)
-        if folder and finding.path and finding.change != "resolved":
-            place = f"[{place}]({quote(os.path.relpath(root / finding.path, folder))}?plain=1#L{finding.line or 1})"
-        marks = ["**blocking**"] * (finding.severity == "blocking") + ["**new**"] * (
-            compared and finding.change == "new"
-        )
-        words = markdown.text(
-            f"{finding.message} {finding.hint}" if finding.change != "resolved" else finding.message
-        )
-        return f"- {', '.join(marks)} {place}{': ' if place else ''}{words}".replace("-  ", "- ", 1)
+        place, is_open = _text(finding.place), finding.change != "resolved"
+        if folder and finding.path and is_open:
+            address = quote(os.path.relpath(root / finding.path, folder))
+            place = f"[{place}]({address}?plain=1#L{finding.line or 1})"
+        words = ["-"]
+        if finding.severity == "blocking" and is_open:
+            words.append("**Blocking.**")
+        if finding.change == "new" and run.data["compared_with"]:
+            words.append("**New.**")
+        if place:
+            words.append(f"{place}:")
+        words.append(_text(f"{finding.message} {finding.hint}" if is_open else finding.message))
+        return " ".join(words)
 
-    compared = bool(run.data["compared_with"])
-    name = markdown.text(run.scope.get("repo", root.name))
+    name = _text(run.scope.get("repo", root.name))
     lines = [
         f"# {result.loop.capitalize()} health of {name}, {result.as_of[:10]}",
         "",
@@ -59,25 +62,32 @@ def render(run: Run, result: Result, root: Path, folder: Path | None) -> str:
         lines += _section(TITLES.get(check, ""), _listed(found, line))
     lines += _section("Resolved since the last run", _listed(result.resolved, line))
     lines += _section("Metrics", _table(run.data.get("metrics", [])))
-    lines += _section("Not checked", [f"- {markdown.text(each)}" for each in result.limitations])
-    return "\n".join([*lines, "", f"<sub>Run {markdown.text(run.key)}, as of {result.as_of}</sub>", ""])
+    lines += _section("Not checked", [f"- {_text(each)}" for each in result.limitations])
+    return "\n".join([*lines, "", f"<sub>Run {_text(run.key)}, as of {result.as_of}</sub>", ""])
+
+
+def changes(run: Run) -> str:
+    return ", ".join(f"{run.data[key]} {key}" for key in ("new", "resolved", "unchanged"))
+
+
+def _text(value: object) -> str:
+    return markdown.text(value, in_file=True)
 
 
 def _headline(run: Run, result: Result) -> str:
-    pages = f"{result.pages} page{'s' * (result.pages != 1)}"
+    found = f"{count(len(run.findings), 'finding')} in {count(result.pages, 'page')}"
     if run.blocking:
-        verdict = f"**✗ Action required.** {run.tally()} in {pages}."
+        verdict = f"**✗ Action required.** {found}, {len(run.blocking):,} of them blocking."
     elif run.decision == "incomplete":
-        verdict = f"**? Incomplete.** A check could not finish; {run.tally()} in {pages}."
+        verdict = f"**? Incomplete.** A check could not finish; {found}."
     else:
-        verdict = f"**✓ Nothing blocks.** {run.tally().capitalize()} in {pages}."
+        verdict = f"**✓ Nothing blocks.** {found}."
     if not run.data["compared_with"]:
         return f"{verdict} This is the first run."
-    counts = ", ".join(f"{run.data[key]} {key}" for key in ("new", "resolved", "unchanged"))
     top = max(point.findings for point in result.trend) or 1
     bars = "".join(_BARS[point.findings * (len(_BARS) - 1) // top] for point in result.trend[-30:])
     trend = f" Findings over the last {len(bars)} runs: {bars}" if len(bars) > 2 else ""
-    return f"{verdict} Since {run.data['compared_with'][:10]}: {counts}.{trend}"
+    return f"{verdict} Since the run of {run.data['compared_with'][:10]}: {changes(run)}.{trend}"
 
 
 def _overview(run: Run, result: Result) -> list[str]:
@@ -96,11 +106,10 @@ def _overview(run: Run, result: Result) -> list[str]:
 
 
 def _listed(findings: Sequence[Finding], line: Callable[[Finding], str]) -> list[str]:
-    more = len(findings) - MOST_LINES
-    return [
-        *map(line, findings[:MOST_LINES]),
-        *([f"- … and {more} more, which `--json` lists."] * (more > 0)),
-    ]
+    lines = [line(finding) for finding in findings[:MOST_LINES]]
+    if len(findings) > MOST_LINES:
+        lines.append(f"- … and {len(findings) - MOST_LINES} more, which `--json` lists.")
+    return lines
 
 
 def _table(rows: list[dict[str, Any]]) -> list[str]:

@@ -8,18 +8,23 @@ from .model import Finding, Run
 
 _DECISIONS = {"pass": "✓ pass", "action_required": "✗ action required", "incomplete": "? incomplete"}
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
-# An invisible gap after one of these keeps a forge from reading a mention, reference, link or command.
-_ACTIVE = re.compile(r"[@#!%](?=\S)|:(?=//)|\bwww(?=\.)|\bGH(?=-\d)|^/", re.I)
+# An invisible gap after one of these keeps a forge from reading a link, a command, a mention or a reference.
+_LINK = r":(?=//)|\bwww(?=\.)"
+_ACTIVE_IN_FILE = re.compile(rf"{_LINK}|(?<=\w)@(?=\w)", re.I)
+_ACTIVE_IN_COMMENT = re.compile(rf"{_LINK}|^/|[@#!%](?=\S)|\bGH(?=-\d)", re.I)
 _GAP = "&#8203;"
+_HARMLESS_CODE = re.compile(r"(?<!`)(`\w[\w ./=,-]*`)(?!`)")
 
 
-def text(value: object, limit: int = 2000) -> str:
+def text(value: object, limit: int = 2000, *, in_file: bool = False) -> str:
     """One line that renders as `value` reads, and mentions, links and commands nothing."""
-    line = " ".join(str(value).split())
+    line = "".join(filter(str.isprintable, " ".join(str(value).split())))
     line = line if len(line) <= limit else f"{line[:limit]}…"
-    line = _ACTIVE.sub("\\g<0>\0", "".join(filter(str.isprintable, line)))
+    line = (_ACTIVE_IN_FILE if in_file else _ACTIVE_IN_COMMENT).sub("\\g<0>\0", line)
     line = line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return _MARKUP.sub(r"\\\g<0>", line).replace("\0", _GAP)
+    parts = _HARMLESS_CODE.split(line)
+    parts[::2] = (_MARKUP.sub(r"\\\g<0>", part) for part in parts[::2])
+    return "".join(parts).replace("\0", _GAP)
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:

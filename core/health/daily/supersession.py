@@ -11,8 +11,10 @@ from ..corpus import Corpus, report
 from ..facts import Page
 
 _KNOWS_IT_IS_OLD = re.compile(
-    r"(?i)supersed|replac|deprecat|obsolete|former|previous|earlier|no longer|used to|until now|originally|histor|\bold\b"
-    r"|取代|替代|废弃|作废|不再|曾经|历史|以前|原先|原来|旧"
+    r"(?i)supersed|deprecat|obsolete|formerly|previously|originally|no longer|until now|historical|\bused to\b"
+    r"|replac\w+ (?:by |the )?ADR|ADR\S* (?:\w+ ){1,2}replaced|\breplaced by"
+    r"|\b(?:old|previous|earlier|former) (?:\w+ )?(?:ADR|decision|rule|policy|approach|design)"
+    r"|取代|替代|废弃|作废|不再|曾经|历史上|以前|此前|原先|原来|旧的?(?: ?ADR|决策|方案|规则)"
 )
 
 
@@ -111,5 +113,7 @@ def _decides_anew(page: Page, old: Page) -> bool:
 
 
 def _without_targets(lines: list[str]) -> str:
-    """A decision's own title or file name may hold any word."""
-    return re.sub(r"\[[^\[\]]*\]\([^()]*\)|\[\[[^\[\]]*\]\]|^related:.*|^ *- \S+$", "", "".join(lines))
+    """A decision's own title or file name may hold any word, so each citation is read as just `ADR`."""
+    return re.sub(
+        r"\[[^\[\]]*\]\([^()]*\)|\[\[[^\[\]]*\]\]|`[^`]*`|^\w+: \[.*|^ *- \S+$", "ADR", "".join(lines)
+    )

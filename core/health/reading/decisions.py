@@ -17,7 +17,7 @@ _STATUSES = {
 }
 _STATUS_LINE = re.compile(r"(?im)^[-*#>| ]*(?:status|状态)\** ?(?:[:：|]|[ \t]*\n)[\s*]{0,20}(.+)")
 _SUPERSEDED_BY = re.compile(
-    r"(?im)^[->*_ ]*(?:(?:this (?:decision|adr) (?:is|was|has been) )?superseded by|(?:本决策)?已?被)(.{1,200})"
+    r"(?im)^[->*_ ]*(?:(?:this (?:decision|adr) (?:is|was|has been) )?superseded\** by|(?:本决策)?已?被)(.{1,200})"
 )
 _SUPERSEDES = re.compile(
     r"(?im)^[->*_ ]*(?:(?:this )?(?:decision |adr )?(?:supersedes|replaces)|(?:本决策)?(?:取代|替代)了?)(.{1,200})"
@@ -25,11 +25,12 @@ _SUPERSEDES = re.compile(
 _DECISION_NAME = r"(?:ADR ?|adr-|[Dd]ecision[- ]#?|决策 ?|[A-Z]{1,5}-)\d{1,4}"
 _CITATION = re.compile(rf"(?<![A-Za-z]){_DECISION_NAME}(?![\w.-]*\.md|\d)")
 _TICKET_LIKE = re.compile(r"-(?<=[A-Z]-)\d")
+_SLUG = re.compile(r"\w+(?:-\w+)+")
 _TARGET = re.compile(rf"\]\(([^)#\s]+)|\[\[([^\]|#]+)|({_DECISION_NAME})")
 _NUMBERING = re.compile(r"(?i)^(?:(?:adr|decision|决策)[- ]?\d*|\d{1,4}(?=[.:：、-])|0\d+)[.:：、 -]+")
 # Words of a title that say what was done to the subject, or that it has a limit, and not which subject it is.
 _FILLERS = frozenset(
-    """a an the of for on to is at new old revised updated revisited again v2 v3 decision policy rule strategy setting
+    """a an the of for on to is at new old revised updated revisited again v2 v3 decision policy rule strategy
     set change update revise adjust extend shorten increase reduce raise lower extended shorter longer
     max maximum limit cap count number window period deadline""".split()
 )
@@ -79,12 +80,12 @@ def predecessors(prose: Prose, kind: str) -> list[str]:
 
 
 def citations(prose: Prose) -> list[Reference]:
-    if not (
-        _TICKET_LIKE.search(prose.text)
-        or any(word in prose.text for word in ("ADR", "adr-", "ecision", "决策"))
+    found = [Reference(line, code) for code, line in prose.entry.outline.code_spans if _SLUG.fullmatch(code)]
+    if _TICKET_LIKE.search(prose.text) or any(
+        word in prose.text for word in ("ADR", "adr-", "ecision", "决策")
     ):
-        return []
-    return [Reference(line, match[0]) for line, match in prose.find(_CITATION)]
+        found += (Reference(line, match[0]) for line, match in prose.find(_CITATION))
+    return found
 
 
 def read(prose: Prose) -> Decision:
@@ -119,7 +120,8 @@ def _topic(title: str) -> list[str]:
     """A title's words, without its quantities: `Refund window of 14 days` is about the refund window."""
     bare = _CHINESE_FILLERS.sub("", meanings.without_quantities(title))
     found = re.findall(r"[a-z0-9]+|[^\W\da-z_]+", bare)
-    return [singular(word) for word in found if singular(word) not in _FILLERS]
+    stems = (singular(word.removesuffix("ing") if len(word) > 6 else word) for word in found)
+    return [stem for stem in stems if stem not in _FILLERS]
 
 
 def _claim(sentence: str, topic: list[str]) -> str:

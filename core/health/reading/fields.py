@@ -7,19 +7,32 @@ from collections.abc import Iterator
 from ...knowledge.hub.meanings import fold, type_key
 from ..facts import Field, Reference
 from . import labels
-from .prose import Prose, header_lines, plain
+from .prose import Prose, header_lines
 
 _TYPES = (
     r"(?:(?:big|small|tiny)?int(?:eger|\d\d?)?|long|float\d*|double|(?:big)?decimal|numeric|number|money|str(?:ing)?|text"
     r"|(?:var)?char|bool(?:ean)?|date(?:time)?|timestamp|uuid|enum|json|bytes|字符串|整数|布尔)(?:\([\d, ]+\))?"
 )
-_ITEM = re.compile(rf"- (\w+) ?(?:[:：] *|[(（]|[-—–] )({_TYPES})(?:$|[)）,，;；。.（]| [-—–(#])", re.I)
-_STATED = re.compile(
-    rf"\.(\w+)[`*]* ?(?:[:：(（]|(?:field )?(?:is (?:of type |stored as )?(?:an? )?|has (?:the )?type )"
-    rf"|(?:字段)?(?:的?类型[是为:：]|是|为)) ?[`*]*({_TYPES})"
-    r"(?![A-Za-z0-9_])(?! (?!in\b|and\b|with\b)[a-z])"
+_OWN_TYPE = r"\w+<[\w<>, ]+>|\w+\[\w*\]|(?:[A-Z][a-z0-9]+){2,}"
+_ITEM = re.compile(
+    rf"\n[-*+] +[*`]*(\w++)[*`]* ?(?:[:：]\** *|[(（]|[-—–] )[*`]*({_OWN_TYPE}|(?i:{_TYPES}))[*`]*"
+    r"(?=$|[)）,，;；。.（]| [-—–(#])",
+    re.M,
 )
-_ENTITY_BEFORE = re.compile(r"(?<![A-Za-z0-9_./])[A-Z][a-z]\w*$|(?<=`)[\u3400-\u9fff]+$", re.A)
+_IS_OF_TYPE = (
+    r"[`*]* ?(?:[:：(（]|(?:field )?(?:is (?:of type |stored as )?(?:an? )?|has (?:the )?type )"
+    rf"|(?:字段)?(?:的?类型[是为:：]|是|为)) ?[`*]*(?P<type>{_TYPES})(?![A-Za-z0-9_])(?! (?!in\b|and\b|with\b)[a-z])"
+)
+# Each starts with fixed text, which is found fast. What stands before that is looked at only then.
+_ENTITY = r"(?P<entity>(?<![A-Za-z0-9_./])[A-Z][a-z][A-Za-z0-9_]*|(?<=`)[\u3400-\u9fff]+)"
+_SENTENCES = [
+    (re.compile(before + "$"), re.compile(rest + _IS_OF_TYPE))
+    for before, rest in (
+        (_ENTITY, r"\.(?P<name>\w+)"),
+        (_ENTITY + "`? ?", r"的 ?`?(?P<name>[A-Za-z_]+)"),
+        (r"(?P<name>\w+)`?", r" field (?:of|on|in) (?:the )?`?(?P<entity>[A-Z]\w+)"),
+    )
+]
 # A database, a language and an API each have their own word for one type.
 _SAME_TYPE = {
     word: usual
@@ -38,18 +51,15 @@ _QUALIFIER = re.compile(
     r"(?i)[,，]? ?[(（]?(?:\b(?:required|optional|nullable|not null|unique|primary key|pk)\b(?![\[<])"
     r"|必填|可选|可空|主键)[)）]?|\?$| ?\| ?(?:none|null)$"
 )
+_QUALIFIED = re.compile(r"([^\W\d_a-z]\w*)\.(\w+)")
 _TYPE_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 
 
 def read(prose: Prose, kind: str) -> list[Field]:
-    found = [*_from_front_matter(prose), *_from_tables(prose, kind)]
-    listing = prose.lines if kind == "entity" else prose.sections(labels.FIELD_SECTION)
-    for number, line in listing.items():
-        if line.startswith(("- ", "* ", "+ ")) and (item := _ITEM.match(f"- {plain(line[2:])}")):
-            found.append(_placed(prose, kind, number, item[1], item[2], says_field=False))
-    for line, match in prose.find(_STATED):
-        if entity := _ENTITY_BEFORE.search(prose.text[max(0, match.start() - 60) : match.start()]):
-            found.append(_field(line, entity[0], match[1], match[2], sure=True))
+    found = [*_from_front_matter(prose), *_from_tables(prose, kind), *_from_sentences(prose)]
+    # The newline in front finds a first item too, and puts each match on its item's line.
+    for line, item in prose.find(_ITEM, f"\n{prose.text}"):
+        found.append(_placed(prose, kind, line, item[1], item[2], says_field=False))
     return [field for field in found if field.name and field.type_key.strip("-—?")]
 
 
@@ -82,11 +92,23 @@ def _from_tables(prose: Prose, kind: str) -> Iterator[Field]:
     for table in prose.tables:
         says_field = table.columns(labels.FIELD)
         names, types = says_field or table.columns(labels.MAYBE_FIELD), table.columns(labels.TYPE)
-        if names and types:
-            for line, cells in prose.rows(table):
-                yield _placed(
-                    prose, kind, line, cells[names[0]], cells[types[0]], says_field=bool(says_field)
-                )
+        entities = table.columns(labels.ENTITY)
+        for line, cells in prose.rows(table) if names and types else ():
+            name, declared = cells[names[0]], cells[types[0]]
+            if entities:
+                name = f"{cells[entities[0]]}.{name}"
+            if both := _QUALIFIED.fullmatch(name):
+                yield _field(line, both[1], both[2], declared, sure=True)
+            else:
+                yield _placed(prose, kind, line, name, declared, says_field=bool(says_field))
+
+
+def _from_sentences(prose: Prose) -> Iterator[Field]:
+    for before, rest in _SENTENCES:
+        for line, match in prose.find(rest):
+            if start := before.search(prose.text[max(0, match.start() - 60) : match.start()]):
+                said = start.groupdict() | match.groupdict()
+                yield _field(line, said["entity"], said["name"], said["type"], sure=True)
 
 
 def _placed(prose: Prose, kind: str, line: int, name: str, declared: str, *, says_field: bool) -> Field:

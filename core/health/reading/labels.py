@@ -35,6 +35,7 @@ ASIDE = _any_of(
 
 FIELD = _any_of("fields?|field name|attribute", "字段|字段名|字段名称")
 MAYBE_FIELD = _any_of("name|property|column|column name|key", "名称|属性|属性名|列名")
+ENTITY = _any_of("entity|model|table", "实体|模型|表名")
 TYPE = _any_of("(?:data |field )?type|datatype", "(?:数据|字段)?类型")
 FIELD_SECTION = _any_of(
     "(?:key )?fields|attributes|properties|schema|columns|(?:data )?model|structure",

@@ -1,16 +1,20 @@
 """One file, read into everything that the checks will ask of it."""
 
+import re
 from collections.abc import Sequence
 
 import msgspec
 
 from ...knowledge import entry as entries
 from ...knowledge.entry import Entry
-from ...knowledge.hub.naming import kind_of, wiki_name
+from ...knowledge.hub.naming import is_listing, kind_of, wiki_name
 from ..facts import Page, Reference
 from . import decisions, fields, links, terms
 from .prose import Prose, header_lines
 
+_DECISION_PATH = re.compile(
+    r"(?i)(?:^|/)(?:(?:adr|decision)[-_ ]?\d[^/]*$|(?:adrs|decision-records|[^/]*决策[^/]*)/)"
+)
 _RELATIONS = ("related", "depends_on", "relies_on", "decisions")
 
 Stamped = tuple[str, tuple[int, int, int]]
@@ -22,7 +26,7 @@ def read_packed(root: str, batch: Sequence[Stamped]) -> bytes:
 
 
 def read(entry: Entry, stamp: tuple[int, int, int]) -> Page:
-    prose, kind, found = Prose(entry), kind_of(entry), links.read(entry)
+    prose, kind, found = Prose(entry), _kind(entry), links.read(entry)
     address = entry.name.replace("#", "%23")
     parts = entry.name.split("/")
     names = [entry.field("id"), entry.title, *entry.items("aliases"), entry.field("cn"), entry.field("en")]
@@ -56,6 +60,13 @@ def read(entry: Entry, stamp: tuple[int, int, int]) -> Page:
     if page.superseded_by:
         page.status = "superseded"
     return page
+
+
+def _kind(entry: Entry) -> str:
+    kind = kind_of(entry)
+    if kind == "note" and not entry.field("kind") and _DECISION_PATH.search(entry.name):
+        return "note" if is_listing(entry.name) else "decision"
+    return kind
 
 
 def _references(entry: Entry, key: str) -> list[Reference]:

@@ -16,7 +16,11 @@ _GLOSSARY = re.compile(
 _PAIR = re.compile(
     r"([^()（）/|]{1,60}?) ?(?:[(（]([^()（）]{1,60})[)）]|(?:[/|=→]|->) ?([^()（）/|]{1,60}))"
 )
-_LABELLED = re.compile(r"(?:(?:[-*+]|\d+\.) +)?([^:：]{1,130}?) ?(?:[:：]|\s[—–-]\s|——) *(.*)")
+_LABELLED = re.compile(r"(?:(?:[-*+]|\d+\.) +)?([^:：]{1,130}?) ?(?:[:：]|\s[—–=→-]\s|——) *(.*)")
+# What follows a name may start with its translation, as in `仓库：Warehouse，存放货物的地方`.
+_TRANSLATION = re.compile(
+    r"([\u3400-\u9fff]{2,4}|(?!An? |The )[A-Z][a-z]+(?: [A-Za-z]+)?)(?:$|[，,:：] ?| [—–-] )"
+)
 _ITEM = re.compile(r"[-*+] |\d+\. |\*\*")
 _QUOTED = r"[\"“「'‘]([^\"“”「」'‘’]{1,40})[\"”」'’]"
 # The end of a definition, as in: A stock keeping unit (do not use "item code").
@@ -153,6 +157,10 @@ def _from_list(prose: Prose, lines: dict[int, str]) -> list[Term]:
 def _named(line: int, name: str, definition: str = "") -> Term:
     term = Term(line, line, definition=definition)
     _name(term, name)
+    lead = _TRANSLATION.match(definition)
+    if lead and not (term.cn and term.en) and is_chinese(lead[1]) != is_chinese(name):
+        _name(term, lead[1])
+        term.definition = definition[lead.end() :]
     return term
 
 

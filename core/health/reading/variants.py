@@ -8,7 +8,7 @@ import ahocorasick
 from ...knowledge.entry import Entry
 from ..facts import Reference
 
-_NOT_PROSE = re.compile(r"`[^`]*`|\]\([^()]*\)|https?://\S+|<[^<>]*>|~~[^~]*~~")
+_NOT_PROSE = re.compile(r"`[^`]*`|\]\([^()]*\)|\[\[[^\[\]]*\]\]|https?://\S+|<[^<>]*>|~~[^~]*~~")
 # A line that warns against a word has to spell it.
 _WARNING = re.compile(
     r"discouraged|(?<!to )\bavoid|\b(?:do not|don't|never) (?:use|say|write|call)|formerly"
