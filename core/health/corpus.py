@@ -1,6 +1,5 @@
 """All pages of a subject. Only those that changed since the last loop are read, on several cores if many did."""
 
-import contextlib
 import functools
 import os
 import sys
@@ -12,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from .. import files
+from .. import cache
 from ..knowledge import entry as entries
 from ..runs.ledger import Ledger
 from ..runs.model import Severity
@@ -33,8 +32,7 @@ _DISCREET = {
 Progress = Callable[[float, float], None]
 
 
-class _Cache(Struct):
-    version: int = FORMAT_VERSION
+class _Saved(Struct):
     vocabulary: str = ""  # a digest of the words that pages' `variants` were searched for
     pages: list[Page] = []
 
@@ -44,10 +42,10 @@ class Corpus:
         self.subject = subject
         self.root = subject.root
         self._parallel = parallel
-        self._path = subject.state / "pages.msgpack"
-        cache = self._load()
+        self._path = subject.state / f"pages-{FORMAT_VERSION}.msgpack"
+        saved = cache.read(self._path, _Saved) or _Saved()
         stamps = subject.stamps()
-        kept = {page.name: page for page in cache.pages if stamps.get(page.name) == page.stamp}
+        kept = {page.name: page for page in saved.pages if stamps.get(page.name) == page.stamp}
         changed = [(name, stamp) for name, stamp in stamps.items() if name not in kept]
         for page in self._read(changed):
             kept[page.name] = page
@@ -56,8 +54,8 @@ class Corpus:
         self.pages = [kept[name] for name in sorted(kept)]
         self.by_name = kept
         self.read_count = len(changed)
-        self.vocabulary = cache.vocabulary
-        self.changed = bool(changed) or len(cache.pages) != len(kept)
+        self.vocabulary = saved.vocabulary
+        self.changed = bool(changed) or len(saved.pages) != len(kept)
 
     @cached_property
     def by_wiki_name(self) -> dict[str, list[Page]]:
@@ -87,17 +85,8 @@ class Corpus:
 
     def save(self) -> None:
         if self.changed:
-            with contextlib.suppress(OSError):  # a read-only state only makes the next loop slower
-                self.subject.home.ensure_state()
-                cache = _Cache(FORMAT_VERSION, self.vocabulary, self.pages)
-                files.write_atomic(self._path, msgspec.msgpack.encode(cache))
-
-    def _load(self) -> _Cache:
-        try:
-            cache = msgspec.msgpack.decode(self._path.read_bytes(), type=_Cache)
-        except (OSError, msgspec.DecodeError, UnicodeDecodeError):
-            return _Cache()
-        return cache if cache.version == FORMAT_VERSION else _Cache()
+            self.subject.home.ensure_state()
+            cache.write(self._path, _Saved(self.vocabulary, self.pages))
 
     def _read(self, changed: list[tuple[str, tuple[int, int, int]]]) -> Iterator[Page]:
         if changed:

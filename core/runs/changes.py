@@ -27,9 +27,7 @@ def check(tree: Tree, ledger: Ledger) -> None:
         ledger.observe("diff", f"git diff {tree.base_ref}...", summary, status="failed")
         return
     counted = [line.split("\t", 2) for line in git.names(tree.root, "diff", *_PLAIN, "--numstat", "-z", fork)]
-    untracked = (
-        git.names(tree.root, "ls-files", "-z", "--others", "--exclude-standard") if tree.uncommitted else []
-    )
+    untracked = git.untracked(tree.root) if tree.uncommitted else []
     paths = [path for _, _, path in counted] + untracked
     added, removed = (sum(int(row[side]) for row in counted if row[side] != "-") for side in (0, 1))
     summary = f"{count(len(paths), 'file')} changed, +{added} -{removed}."

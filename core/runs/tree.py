@@ -93,8 +93,7 @@ def _project(repo: Repo, config: Config) -> str:
 
 
 def _uncommitted(root: Path) -> str:
-    changed = git.names(root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    paths = sorted(entry[3:] for entry in changed)
+    paths = sorted(git.uncommitted(root))
     return keys.digest([(os.fsencode(path), _content(root / path)) for path in paths]) if paths else ""
 
 

@@ -24,7 +24,7 @@ _SUPERSEDES = re.compile(
 )
 _DECISION_NAME = r"(?:ADR ?|adr-|[Dd]ecision[- ]#?|决策 ?|[A-Z]{1,5}-)\d{1,4}"
 _CITATION = re.compile(rf"(?<![A-Za-z]){_DECISION_NAME}(?![\w.-]*\.md|\d)")
-_TICKET_LIKE = re.compile(r"-(?<=[A-Z]-)\d")
+_ID_LIKE = re.compile(r"-(?=\d)(?:(?<=[A-Z]-)|(?<=adr-))")
 _SLUG = re.compile(r"\w+(?:-\w+)+")
 _TARGET = re.compile(rf"\]\(([^)#\s]+)|\[\[([^\]|#]+)|({_DECISION_NAME})")
 _NUMBERING = re.compile(r"(?i)^(?:(?:adr|decision|决策)[- ]?\d*|\d{1,4}(?=[.:：、-])|0\d+)[.:：、 -]+")
@@ -38,12 +38,13 @@ _CHINESE_FILLERS = re.compile(
     r"调整为?|修订版?|更新|变更|修改|改为|延长|缩短|提高|降低|关于|[的为新至]"
     r"|策略|规则|政策|最大|上限|限制|次数|期限|时限|(?<=超时)时间|窗口期?"
 )
-_RULING = re.compile(r"(?i)decision(?: outcome)?|outcome|summary|决策(?:内容|结果)?|决定|结论")
+_RULING = re.compile(r"(?i)(?:decision(?: outcome)?|outcome|summary|决策(?:内容|结果)?|决定|结论)$")
 _NUMERAL = re.compile(
     r"[\d一二两三四五六七八九十百]|\b(?:one|two|three|four|five|six|seven|eight|nine|ten)\b", re.I
 )
 _BACKGROUND = re.compile(
-    r"(?i)origin|related|history|context|background|alternative|option|consequence|reason|why|status|背景|备选|方案|影响|历史|原因"
+    r"(?i).*(?:origin|related|history|context|background|alternative|option|consequence|reason|why|status"
+    r"|背景|备选|候选|其他方案|影响|历史|原因)"
 )
 _SENTENCE_END = re.compile(r"[。；;!！]|\.(?:\s|$)")
 
@@ -81,9 +82,7 @@ def predecessors(prose: Prose, kind: str) -> list[str]:
 
 def citations(prose: Prose) -> list[Reference]:
     found = [Reference(line, code) for code, line in prose.entry.outline.code_spans if _SLUG.fullmatch(code)]
-    if _TICKET_LIKE.search(prose.text) or any(
-        word in prose.text for word in ("ADR", "adr-", "ecision", "决策")
-    ):
+    if "ADR" in prose.text or "ecision" in prose.text or "决策" in prose.text or _ID_LIKE.search(prose.text):
         found += (Reference(line, match[0]) for line, match in prose.find(_CITATION))
     return found
 
@@ -91,15 +90,9 @@ def citations(prose: Prose) -> list[Reference]:
 def read(prose: Prose) -> Decision:
     title = _NUMBERING.sub("", prose.entry.title)
     topic = _topic(prose.entry.field("subject") or prose.entry.field("topic") or title)
-    sections = {number: prose.heading_at(number) for number, line in prose.lines.items() if line.strip()}
-    ruling = [number for number, heading in sections.items() if heading and _RULING.fullmatch(heading.text)]
-    numbers = ruling or [
-        number
-        for number, heading in sections.items()
-        if not (heading and heading.level > 1 and _BACKGROUND.search(heading.text))
+    lines = [
+        (number, _NUMBERING.sub("", plain(line).lstrip("# "))) for number, line in _ruling(prose).items()
     ]
-    lines = [(number, plain(prose.lines[number])) for number in numbers]
-    lines = [(number, _NUMBERING.sub("", line.lstrip("# "))) for number, line in lines]
     if prose.entry.field("summary"):
         lines.insert(0, (next(header_lines(prose.entry, "summary")), prose.entry.field("summary")))
     # The title comes last, so that a finding points at the sentence where there is one.
@@ -114,6 +107,13 @@ def read(prose: Prose) -> Decision:
         for value, written in values.items()
     ]
     return Decision(" ".join(sorted(set(topic))), figures)
+
+
+def _ruling(prose: Prose) -> dict[int, str]:
+    """The lines that say what was decided: the section for it, or else all but the background."""
+    background = prose.sections(_BACKGROUND, top_level=2)
+    lines = prose.sections(_RULING) or prose.lines
+    return {number: line for number, line in lines.items() if line and number not in background}
 
 
 def _topic(title: str) -> list[str]:

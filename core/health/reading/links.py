@@ -11,7 +11,7 @@ from ...knowledge.markdown import slug
 from ..facts import WITH_ANCHORS, Link
 
 # Another host, or something that a site generator fills in.
-_ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|[^{$<]*+.*?(?:\{\{|\{%|\$\{|<%)")
+_ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|.*(?:\{\{|\{%|\$\{|<%)")
 # Shell tests, nested lists and a table of contents also come in double brackets.
 _NO_WIKILINK = re.compile(r"""[\s:"'$]|.*[\[\]=<>]|[\d\s,.-]*$|_?toc_?$""", re.I)
 _SYMBOL = re.compile(r"[\w./-]+\.\w{1,5}(?:#[A-Za-z_]\w*)+(?:\(\))?")
@@ -26,7 +26,7 @@ def read(entry: Entry) -> list[Link]:
         elif target.startswith("#"):
             need = entry.name + _anchor(target[1:])
         else:
-            need = _need(folder, target)
+            need = "" if target.startswith(("https:", "http:")) else _need(folder, target)
         if need:
             found.append(Link(kind, target, line, need))
     for code, line in entry.outline.code_spans:

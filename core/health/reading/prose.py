@@ -51,12 +51,13 @@ class Prose:
             if not self.in_code(line):
                 yield line, match
 
-    def sections(self, title: re.Pattern[str]) -> dict[int, str]:
+    def sections(self, title: re.Pattern[str], top_level: int = 1) -> dict[int, str]:
         """The lines of the sections whose heading starts like this, with their subsections."""
         found: dict[int, str] = {}
         for index, heading in enumerate(self.headings):
-            if title.match(heading.text) and heading.line not in found:
-                ends = (each.line for each in self.headings[index + 1 :] if each.level <= heading.level)
+            if title.match(heading.text) and heading.level >= top_level and heading.line not in found:
+                later = (self.headings[each] for each in range(index + 1, len(self.headings)))
+                ends = (each.line for each in later if each.level <= heading.level)
                 end = next(ends, self.entry.body_line + len(self.lines))
                 found |= {number: self.lines[number] for number in range(heading.line, end)}
         return found

@@ -71,8 +71,8 @@ def glosses(prose: Prose) -> list[Gloss]:
 
 
 def _from_front_matter(prose: Prose) -> Iterator[Term]:
-    for key in ("terms", "glossary", "glossary_terms"):
-        listed = prose.entry.meta.get(key)
+    for key in sorted(prose.entry.meta.keys() & {"terms", "glossary", "glossary_terms"}):
+        listed = prose.entry.meta[key]
         rows = (
             [each for each in listed if isinstance(each, dict) and each] if isinstance(listed, list) else []
         )

@@ -3,10 +3,11 @@
 import functools
 import re
 
-import ahocorasick
+from ahocorasick_rs import AhoCorasick
 
 from ...knowledge.entry import Entry
 from ..facts import Reference
+from .prose import Prose
 
 _NOT_PROSE = re.compile(r"`[^`]*`|\]\([^()]*\)|\[\[[^\[\]]*\]\]|https?://\S+|<[^<>]*>|~~[^~]*~~")
 # A line that warns against a word has to spell it.
@@ -20,24 +21,17 @@ _RULED_OUT = re.compile(r"(?:\bnot|instead of|rather than|而不是|而非)[ *\"
 class Finder:
     def __init__(self, discouraged: tuple[str, ...], approved: tuple[str, ...]) -> None:
         """Both in lower case. A discouraged word inside an approved one is not in use."""
-        self._discouraged = ahocorasick.Automaton()
-        self._all = ahocorasick.Automaton()
-        for word in approved:
-            self._all.add_word(word, (word, False))
-        for word in discouraged:
-            self._discouraged.add_word(word, word)
-            self._all.add_word(word, (word, True))
-        self._discouraged.make_automaton()
-        self._all.make_automaton()
+        self._words = (*discouraged, *approved)
+        self._discouraged_count = len(discouraged)
+        self._discouraged = AhoCorasick(discouraged)
+        self._all = AhoCorasick(self._words)
 
     def may_use(self, lowered: str) -> bool:
-        return next(self._discouraged.iter(lowered), None) is not None
+        return bool(self._discouraged.find_matches_as_indexes(lowered))
 
     def uses(self, entry: Entry) -> list[Reference]:
         if not self.may_use(entry.body.lower()):
             return []
-        from .prose import Prose
-
         lines = ((number, line.lower()) for number, line in Prose(entry).lines.items())
         suspects = ((number, line) for number, line in lines if self.may_use(line))
         return [
@@ -48,16 +42,14 @@ class Finder:
         ]
 
     def _in_line(self, line: str) -> list[str]:
-        spans = sorted(
-            (end + 1 - len(word), -end - 1, word, bad) for end, (word, bad) in self._all.iter(line)
-        )
+        matches = self._all.find_matches_as_indexes(line, overlapping=True)
         found, covered = [], 0
-        for start, negative_end, word, bad in spans:
-            end = -negative_end
+        # The leftmost first, and of those the longest.
+        for index, start, end in sorted(matches, key=lambda match: (match[1], -match[2], match[0])):
             if end > covered and _stands_alone(line, start, end):
                 covered = end
-                if bad and not _RULED_OUT.search(line, max(0, start - 20), start):
-                    found.append(word)
+                if index < self._discouraged_count and not _RULED_OUT.search(line, max(0, start - 20), start):
+                    found.append(self._words[index])
         return found
 
 

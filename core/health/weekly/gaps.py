@@ -93,7 +93,7 @@ def check_searches(subject: Subject, since: str, ledger: Ledger) -> None:
                 misses[query] += 1
     index = posixpath.join(subject.folders[0], routing_map.FILE_NAME)
     for query, times in (+misses).most_common(MOST_SEARCHES):
-        hint = f"It was asked {'once' if times == 1 else f'{times} times'}. Write the entry, or give an existing one this alias."
+        hint = f"Seen in {count(times, 'lookup')}. Write the entry, or give an existing one this alias."
         message = f"A search for {query!r} found nothing."
         ledger.find("info", message, ["cmd:steward log --kind retrieval"], path=index, line=1, hint=hint)
 

@@ -15,6 +15,7 @@ PIECES = [
     "<b>",
     "[a](b)",
     "`",
+    "`a b`",
     "*",
     "_",
     "__a__",
@@ -33,6 +34,7 @@ PIECES = [
 def test_text_renders_as_it_reads_and_does_nothing(text):
     escaped = markdown.text(text)
     rendered = pyromark.html(f"said {escaped}.").strip().removeprefix("<p>said ").removesuffix(".</p>")
+    rendered = re.sub("</?code>", "`", rendered)
     assert "<" not in rendered
     assert html.unescape(rendered).replace("\u200b", "") == " ".join(text.split())
     assert not re.search(r"@\w|#\d|://", html.unescape(rendered))
