@@ -11,6 +11,11 @@ _MOST_PROMPT_TERMS = 24
 _COMMON = 100
 
 
+def prepare(repo: Repo) -> None:
+    """Build the catalogue now, so that the first session does not wait for it."""
+    consult(repo, Index.count)
+
+
 def named(repo: Repo, prompt: str) -> list[str]:
     """The ids of the entries whose title, or glossary term, the prompt names outright."""
     return consult(repo, lambda index: [page.id for page, _ in ranking.named(index, prompt, _MOST_ROUTES)])

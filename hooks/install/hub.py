@@ -101,6 +101,7 @@ def init(folder: Path, ci: str | None = None) -> Report:
 
 def join(repo: Repo, hub: str, service: str) -> Report:
     """Nothing in the repository changes unless the hub could be cloned and every file can be read."""
+    from ...core.knowledge import routing
     from ...core.knowledge.hub import change, checkout, clone, staging
 
     old = config.load(repo).hub
@@ -131,8 +132,10 @@ def join(repo: Repo, hub: str, service: str) -> Report:
         service=settings.service,
         by=git.identity(repo.root),
     )
-    changed = any(each.action != "keep" for each in planned)
-    steps = ["Commit these files, so that every clone of this repository has the hub."] * changed
+    routing.prepare(repo)
+    steps = []
+    if any(each.action != "keep" for each in planned):
+        steps.append("Commit these files, so that every clone of this repository has the hub.")
     return Report(settings.url, settings.service, reported(repo, planned), steps)
 
 

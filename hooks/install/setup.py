@@ -11,6 +11,7 @@ from ...core.config import RuleName
 from ...core.errors import StewardError, UsageError
 from ...core.impact.ci import SOURCE_HINT
 from ...core.journal.writer import record
+from ...core.knowledge import shelves
 from ...core.repo import CONTEXT_FILE, Repo
 from .. import launcher
 from ..engine import control
@@ -89,6 +90,10 @@ def init(
                 context.exclude_from_git(repo, f"/{host.local_settings}")
         if any(file.action != "keep" for file in listed):
             record(repo, "install", status="installed", hosts=report.hosts, by=git.identity(repo.root))
+    if not user and settings.mode("knowledge") != "off" and shelves.exist(repo):
+        from ...core.knowledge import routing
+
+        routing.prepare(repo)
     return report
 
 

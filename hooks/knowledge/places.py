@@ -9,6 +9,7 @@ from ...core.knowledge import entry, levels, routing_map
 from ...core.knowledge.entry import KNOWLEDGE_FOLDER, WIKI_FOLDER
 from ...core.knowledge.hub import layout
 from ...core.repo import CONTEXT_FILE, Repo
+from ..effects import Run
 from ..scene import Scene
 
 _OWN, _WIKI = f"/{KNOWLEDGE_FOLDER}", f"/{WIKI_FOLDER}"
@@ -38,7 +39,16 @@ def may_matter(scene: Scene) -> bool:
     for run in effects.runs:
         if run.program == "steward" or (run.program == "git" and not GIT_PRINTERS.isdisjoint(run.args)):
             return True
+        if pages_given(scene, run):
+            return True
     return scene.call.tool.endswith("_knowledge")
+
+
+def pages_given(scene: Scene, run: Run) -> list[str]:
+    """The Markdown files named to a program that could do anything with them, or that gives them another name."""
+    if run.program != "ln" and (run.program not in scene.effects.opaque or run.program in ("git", "steward")):
+        return []
+    return [word for word in run.args if word and word.endswith(entry.SUFFIXES)]
 
 
 def of(scene: Scene, path: str) -> Place | None:

@@ -11,15 +11,18 @@ from ..scene import Scene
 
 PROGRAMS = ("grep", "egrep", "fgrep", "rg", "git grep")
 # Only options that neither invert a match nor take patterns from elsewhere.
-_SHORT = "nHhiwxloqscaIFSe:m:A:B:C:"
-_LONG = [
-    *("line-number", "with-filename", "no-filename", "ignore-case", "word-regexp", "files-with-matches"),
-    *("only-matching", "count", "fixed-strings", "quiet", "regexp=", "max-count=", "context="),
-]
-_GREP = (_SHORT + "rREP", [*_LONG, "recursive", "extended-regexp", "include=", "exclude=", "exclude-dir="])
-_RIPGREP = (_SHORT + "NuPg:t:", [*_LONG, "smart-case", "no-heading", "hidden", "no-ignore", "glob=", "type="])
+_PLAIN_OPTIONS = frozenset(
+    """-- -0 -1 -2 -3 -4 -5 -6 -7 -8 -9 -A -B -C -E -F -G -H -I -M -N -P -R -S -T -U -Z -a -b -c -e -g -h -i -j -l -m -n
+    -o -q -r -s -t -u -w -x --after-context --before-context --binary-files --case-sensitive --color --column --context
+    --count --count-matches --exclude --exclude-dir --extended-regexp --files-with-matches --fixed-strings --glob
+    --heading --hidden --ignore-case --include --json --line-number --line-regexp --max-columns --max-count --max-depth
+    --multiline --name-only --no-filename --no-heading --no-ignore --no-line-number --no-messages --null --only-matching
+    --pcre2 --perl-regexp --quiet --recursive --regexp --smart-case --sort --stats --text --trim --type --type-not
+    --untracked --vimgrep --with-filename --word-regexp""".split()
+)
 _MARKDOWN_TYPES = {"md", "markdown", "all"}
-# A group that may be left out, a look-around, or an escape or class whose extent is not plain to see.
+_OPTIONAL_GROUP = re.compile(r"(?<![\\(])\(\w[\w |]*\)[?*](?![?*+{\\])")
+# Any other group that may be left out, a look-around, or an escape or class whose extent is not plain to see.
 _UNCLEAR = re.compile(r"\)\\?[?*+{]|\(\?|\\(?![bBsSwWdD])\w|\[[^\]]*[\[\\]|\\\\")
 _NOT_LITERAL = re.compile(r"\\[\w\[\]]|\[\^?\]?[^\]|]*\]|\w?(?:\\?[?*+]|\\?\{[^}|]*\})+")
 
@@ -48,7 +51,8 @@ def behind(scene: Scene, read: Read) -> list[Search] | None:
     if scene.call.action == "search":
         found = [_of_tool(scene.call.input)]
     else:
-        found = [_of_run(run) for run in scene.effects.runs if read.by == name_of(run) in PROGRAMS]
+        runs = [run for run in scene.effects.runs if read.by == name_of(run) in PROGRAMS]
+        found = [_of_run(run) for run in runs if not _only_filters(run)]
     searches = [search for search in found if search]
     return searches if searches and len(searches) == len(found) else None
 
@@ -69,6 +73,7 @@ def could_match(pattern: str, folded_text: str, *, fixed: bool = False) -> bool:
     """False only if each alternative of the pattern, in any of grep's dialects, needs a word that the text lacks."""
     if fixed:
         return any(line.casefold() in folded_text for line in pattern.split("\n"))
+    pattern = _OPTIONAL_GROUP.sub(" ", pattern)
     if _UNCLEAR.search(pattern) or re.search(r"\[\^?\]?[^\]]*\|", pattern):
         return True
     alternatives = re.split(r"[|\n]", _NOT_LITERAL.sub(" ", pattern))
@@ -90,34 +95,41 @@ def _of_tool(arguments: object) -> Search | None:
 
 
 def _of_run(run: Run) -> Search | None:
-    import getopt
-
     if None in run.args:
         return None
-    given = git_words(run)[1:] if run.program == "git" else run.args
-    words = [word for word in given if word is not None and not word.startswith("--color=")]
-    try:
-        options, operands = getopt.gnu_getopt(words, *(_RIPGREP if run.program == "rg" else _GREP))
-    except getopt.GetoptError:
-        return None
+    options, operands = _parsed(run)
 
     def values(*names: str) -> list[str]:
-        return [value for name, value in options if name in names]
+        return [value for name in names for value in options.get(name, ())]
 
     patterns = values("-e", "--regexp") or operands[:1]
-    globs = [*values("-g", "--glob", "--include"), *(f"!{each}" for each in values("--exclude"))]
-    globs += [f"!{each}/" for each in values("--exclude-dir") if "/" not in each.rstrip("/")]
-    if (
-        run.program == "git"
-        and "--" in words
-        and all("*." in each for each in words[words.index("--") + 1 :])
-    ):
-        globs += words[words.index("--") + 1 :]
-    fixed = run.program == "fgrep" or bool(values("-F", "--fixed-strings"))
     # Given both, grep may also read the files that neither names.
-    if not patterns or (values("--exclude") and values("--include")):
+    if not patterns or options.keys() - _PLAIN_OPTIONS or (values("--exclude") and values("--include")):
         return None
+    globs = values("-g", "--glob", "--include")
+    globs += [f"!{each}" for each in values("--exclude")]
+    globs += [f"!{each}/" for each in values("--exclude-dir") if "/" not in each.rstrip("/")]
+    if run.program == "git" and "--" in options:
+        pathspecs = operands[int(options["--"][0]) :]
+        globs += pathspecs if all("*." in each and each[0] != ":" for each in pathspecs) else []
+    fixed = run.program == "fgrep" or bool(values("-F", "--fixed-strings"))
     return _with_globs(patterns, globs, values("-t", "--type"))._replace(fixed=fixed)
+
+
+def _parsed(run: Run) -> tuple[dict[str, list[str]], list[str]]:
+    from ..shell.programs.table import table
+
+    words = git_words(run)[1:] if run.program == "git" else run.args
+    syntax = table("readers")["rg" if run.program == "rg" else "grep"].syntax
+    return syntax.parse([word or "" for word in words])
+
+
+def _only_filters(run: Run) -> bool:
+    """True of the last grep in `grep -r x . | grep -v test`."""
+    if run.program in ("rg", "git") or None in run.args:
+        return False
+    options, operands = _parsed(run)
+    return len(operands) == 1 and not options.keys() & {"-r", "-R", "-d", "-e", "-f", "--recursive"}
 
 
 def _with_globs(patterns: list[str], globs: list[str], types: list[str]) -> Search:

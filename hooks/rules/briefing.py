@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from ...core.knowledge import briefed
+from ...core.knowledge.hub.reminder import is_code
 from ...core.releases.request import Objection
 from ..effects import Write
 from ..scene import Scene
 from .rule import Rule
 
 _STEPS = 'run `steward knowledge task "<the task>" --json`, then answer its four questions with `steward knowledge answer`'
-_PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
-_NOT_CODE = ("docs/", ".wiki-context/")
 
 
 class Briefing(Rule):
@@ -49,12 +48,7 @@ class Briefing(Rule):
 
 def _is_code(scene: Scene, write: Write) -> bool:
     path = scene.inside(write.path)
-    if (
-        path is None
-        or write.change in ("mkdir", "meta")
-        or path.startswith(_NOT_CODE)
-        or path.lower().endswith(_PROSE)
-    ):
+    if path is None or write.change in ("mkdir", "meta") or not is_code(path):
         return False
     return not (scene.scope and scene.scope.is_build_output(path))
 

@@ -22,10 +22,13 @@ class DirectReads(Rule):
         if not places.may_matter(scene):
             return ()
         # Each is listed, since a release lifts what its request showed.
+        refusals = {read.path: why for read in reading.reads(scene) if (why := _refusal(scene, read))}
+        for worktree in reading.borrowed_clearances(scene):
+            refusals[worktree] = (
+                f"{worktree} has a higher clearance than yours. Search from your own worktree."
+            )
         return [
-            Objection("knowledge", why, (scene.shown(read.path),), reading=True)
-            for read in reading.reads(scene)
-            if (why := _refusal(scene, read))
+            Objection("knowledge", why, (scene.shown(path),), reading=True) for path, why in refusals.items()
         ]
 
     def admit(self, scene: Scene) -> Sequence[Objection]:

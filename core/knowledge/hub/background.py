@@ -36,9 +36,11 @@ def _sync(repo: Repo) -> None:
         queue.enter_context(locks.locked(folder / "waiting.lock", timeout=0))
         with locks.locked(folder / "background.lock", timeout=600):
             queue.close()
+            from .. import routing
             from . import service
 
             service.sync(repo)
+            routing.prepare(repo)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ TEXT = (
     "`steward hub push CHANGE --file FILE`. If there is nothing to share, go on."
 )
 _TOPIC = "backflow-reminded"
-_PROSE = (".md", ".markdown", ".txt", ".rst", ".adoc")
+_PROSE = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc")
 
 
 def at_finish(repo: Repo, changed_paths: Iterable[str]) -> str:

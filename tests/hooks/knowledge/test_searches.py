@@ -9,6 +9,8 @@ from steward.hooks.knowledge.searches import could_match
 PIECES = [
     *"abx .|()[]?*+^$",
     "ab",
+    "(x)?",
+    "(a|x)*",
     r"\|",
     r"\(",
     r"\)",

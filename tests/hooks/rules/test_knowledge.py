@@ -4,6 +4,7 @@ from steward.core import context
 from steward.core.knowledge.hub import layout
 from support.agents import opaque
 from support.knowledge import ENTRIES, FOLDER, join_hub, leaks, page
+from support.project import Project
 
 SECRET, WINDOW = f"{FOLDER}/plans/merger.md", f"{FOLDER}/window.md"
 CONFIG = "rules: {batching: 'off'}\n"
@@ -30,21 +31,31 @@ def edit(project, path, new="x\n", **fields):
 def test_reads_above_the_clearance_are_denied_without_a_leak(shop):
     (shop.root / "src/link").symlink_to(f"../{SECRET}")
     commands = [
-        *(f"cat {SECRET}", f"cd {FOLDER} && head plans/*.md", "cat src/link", f"sed -n 1,5p < {SECRET}"),
-        *(
-            f"cp {SECRET} src/copy",
-            f"cp -r {FOLDER} src/copy",
-            f"python3 -c \"print(open('{SECRET}').read())\"",
-        ),
-        *(
-            "grep -ri zephyr .",
-            "rg 'Zeph.r'",
-            "grep -rv nothing docs",
-            "git grep -n Zephyr",
-            "rg -e nothing -e desk",
-        ),
-        *(f"grep -r '' {FOLDER}", f"find {FOLDER} -name '*.md' -exec cat {{}} +", f"git show HEAD:{SECRET}"),
-        *(f"sed -i s/secret/public/ {SECRET}", f"mv {SECRET} src/moved", f"mv {FOLDER}/plans src/moved"),
+        f"cat {SECRET}",
+        f"cd {FOLDER} && head plans/*.md",
+        "cat src/link",
+        f"sed -n 1,5p < {SECRET}",
+        f"cp {SECRET} src/copy",
+        f"cp -r {FOLDER} src/copy",
+        f"ln {SECRET} src/same",
+        f"pandoc {SECRET}",
+        f"python3 -c \"print(open('{SECRET}').read())\"",
+        "grep -ri zephyr .",
+        "rg 'Zeph.r'",
+        "rg '(nothing|else)?Zephyr'",
+        "rg --passthru nothing",
+        "rg -e nothing -e desk",
+        "grep -rv nothing docs",
+        "grep -r desk . | grep -v nothing",
+        f"grep -r '' {FOLDER}",
+        f"find {FOLDER} -name '*.md' -exec cat {{}} +",
+        "git grep -n Zephyr",
+        "git grep Zephyr -- ':!*.py'",
+        f"git show HEAD:{SECRET}",
+        f"git log -p -- {FOLDER}",
+        f"sed -i s/secret/public/ {SECRET}",
+        f"mv {SECRET} src/moved",
+        f"mv {FOLDER}/plans src/moved",
     ]
     replies = {command: shop.bash(command) for command in commands}
     replies |= {"Read": shop.read_tool(SECRET), "Write": shop.write_tool(SECRET)}
@@ -56,26 +67,38 @@ def test_reads_above_the_clearance_are_denied_without_a_leak(shop):
 
 def test_searches_that_cannot_show_a_hidden_entry_pass(shop):
     commands = [
-        *(
-            "grep -rn 'def total' .",
-            "rg 'TODO|FIXME'",
-            "grep -r desk src",
-            "rg -t py desk",
-            "git grep -n subtotal",
-        ),
-        *("grep -r --include='*.py' desk .", "rg desk -g '!docs'", "grep -r --exclude-dir=plans desk ."),
-        *(
-            f"ls -R {FOLDER}",
-            f"cat {WINDOW}",
-            "cp -r src /tmp/copy",
-            "git grep desk -- src",
-            "git grep desk -- '*.py'",
-            "git log -3",
-        ),
+        "grep -rn 'def total' .",
+        "grep -rn total . | grep -v test",
+        "grep -r desk src",
+        "grep -r --include='*.py' desk .",
+        "grep -r --exclude-dir=plans desk .",
+        "rg 'TODO|FIXME'",
+        "rg --color never --sort path 'def (sub)?total'",
+        "rg -t py desk",
+        "rg desk -g '!docs'",
+        "git grep -n subtotal",
+        "git grep desk -- src",
+        "git grep desk -- '*.py'",
+        "git log -3",
+        f"git diff --stat HEAD -- {SECRET}",
+        f"ls -R {FOLDER}",
+        f"cat {WINDOW}",
+        f"pandoc {WINDOW}",
+        "cp -r src /tmp/copy",
     ]
     assert [command for command in commands if shop.bash(command).decision != "pass"] == []
     assert shop.tool("Grep", {"pattern": "desk", "glob": "**/*.py"}).decision == "pass"
     assert shop.tool("Glob", {"pattern": "**/*.md"}).decision == "pass"
+
+
+def test_another_worktrees_clearance_cannot_be_borrowed(shop, tmp_path):
+    shop.git("worktree", "add", "-q", tmp_path / "boss")
+    boss = Project(tmp_path / "boss")
+    context.create(boss.repo, ["."])
+    commands = (f"steward -C {boss.root} knowledge get merger", f"cd {boss.root}; steward knowledge search x")
+    assert [shop.bash(command).decision for command in commands] == ["pass", "pass"]
+    context.update(boss.repo, clearance="secret")
+    assert [shop.bash(command).decision for command in commands] == ["deny", "deny"]
 
 
 def test_a_read_within_the_clearance_is_a_retrieval(shop):
