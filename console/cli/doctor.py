@@ -4,16 +4,15 @@ import sys
 
 import click
 
-from . import output
+from . import installs, output
 
 _MARKS = {"ok": ("ok  ", "green"), "warn": ("warn", "yellow"), "fail": ("FAIL", "red")}
 
 
 @click.command("doctor")
 @click.option("--ci", is_flag=True, help="Only what a fresh clone can check.")
-@click.option("--user", is_flag=True, help="Check what `init --user` installed.")
-@output.common
-def command(ci: bool, user: bool, as_json: bool) -> None:
+@installs.common
+def command(ci: bool, as_json: bool) -> None:
     """Prove that the hooks work, and say how to mend what does not.
 
     It sends a call that must be denied through each host's registered command. Exit 1 if a check fails.
@@ -22,8 +21,8 @@ def command(ci: bool, user: bool, as_json: bool) -> None:
     from ...hooks.doctor.examination import examine
     from ...hooks.doctor.site import Site
 
-    at_home = user or (not ci and repo.find(".") is None and repo.for_user().state.is_dir())
-    report = examine(Site(repo.for_user() if at_home else output.current_repo(), user=at_home, ci=ci))
+    place = installs.chosen()
+    report = examine(Site(place, user=place == repo.for_user(), ci=ci))
     if as_json:
         output.print_json(report)
     else:

@@ -2,7 +2,8 @@
 
 import click
 
-from . import output
+from ...core.text import count
+from . import installs, output
 
 
 @click.group("engine")
@@ -11,19 +12,18 @@ def command() -> None:
 
 
 @command.command()
-@output.common
+@installs.common
 def status(as_json: bool) -> None:
     """Say whether an engine is running."""
     from ...core import clock
     from ...hooks.engine import control
 
-    found = control.status(output.current_repo())
+    found = control.status(installs.chosen())
     if as_json:
         output.print_json(found)
     elif found.answering and found.started:
-        output.say(
-            f"Running as process {found.pid}, for {clock.age(found.started)}; {found.calls} calls so far."
-        )
+        calls = count(found.calls, "call")
+        output.say(f"Running as process {found.pid}, for {clock.age(found.started)}; {calls} so far.")
     elif found.running:
         output.say(f"Process {found.pid} does not answer. Stop it with `steward engine stop`.", style="red")
     else:
@@ -31,13 +31,13 @@ def status(as_json: bool) -> None:
 
 
 @command.command()
-@output.common
+@installs.common
 def stop(as_json: bool) -> None:
     """Stop the engine. Nothing is lost."""
     from ...hooks.engine import control
 
     output.require_person("engine stop")
-    stopped = control.stop(output.current_repo())
+    stopped = control.stop(installs.chosen())
     if as_json:
         output.print_json({"stopped": stopped})
     else:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import output
+from ...core.text import count
+from . import installs, output
 
 if TYPE_CHECKING:
     from ...core.journal.query import Query
@@ -38,7 +39,7 @@ _COLUMNS = ("Time", "Agent", "What", "Outcome", "Rule", "Subject")
 @click.option("--verdict", type=click.Choice(list(VERDICT_STYLES)))
 @click.option("--rule", metavar="NAME")
 @click.option("--kind", metavar="KIND", help="decision, result, request, alert...")
-@output.common
+@installs.common
 @click.pass_context
 def command(
     context: click.Context,
@@ -55,7 +56,7 @@ def command(
     from ...core import clock
     from ...core.journal import query, reader
 
-    state = output.current_repo().state
+    state = installs.chosen().state
     wanted = query.Query(clock.from_user(since) if since else "", {k: v for k, v in fields.items() if v})
     if limit is None and not as_json and not since:
         limit = DEFAULT_LIMIT
@@ -72,20 +73,20 @@ def command(
 
 
 @command.command()
-@output.common
+@installs.common
 @click.pass_obj
 def verify(json_before: bool, as_json: bool) -> None:
     """Check the hash chain, and name the first record that was changed, removed or moved."""
     from ...core.journal import verify as chain
 
     with output.progress("Verifying") as advance:
-        result = chain.verify(output.current_repo().state, advance)
+        result = chain.verify(installs.chosen().state, advance)
     for warning in result.warnings:
         output.warn(warning)
     if as_json or json_before:
         output.print_json(result)
     elif result.ok:
-        output.say(f"The chain of {result.records:,} records is whole.", style="green")
+        output.say(f"The chain of {count(result.records, 'record')} is whole.", style="green")
     if not result.ok:
         output.say(result.problem, style="red", err=True)
         sys.exit(1)
@@ -93,7 +94,7 @@ def verify(json_before: bool, as_json: bool) -> None:
 
 @command.command()
 @click.option("--before", metavar="DATE", required=True, help="A date, a time, or an age such as 30d.")
-@output.common
+@installs.common
 @click.pass_obj
 def prune(json_before: bool, before: str, as_json: bool) -> None:
     """Drop whole old segments, and the snapshots that only they used. The chain still verifies."""
@@ -101,13 +102,12 @@ def prune(json_before: bool, before: str, as_json: bool) -> None:
     from ...core.journal import prune as pruning
 
     output.require_person("log prune")
-    pruned = pruning.prune(output.current_repo(), clock.from_user(before))
+    pruned = pruning.prune(installs.chosen(), clock.from_user(before))
     if as_json or json_before:
         output.print_json(pruned)
     else:
-        output.say(
-            f"Dropped {pruned.records:,} records in {pruned.segments} segments ({pruned.bytes / 1e6:.1f} MB)."
-        )
+        dropped = f"{count(pruned.records, 'record')} in {count(pruned.segments, 'segment')}"
+        output.say(f"Dropped {dropped} ({pruned.bytes / 1e6:.1f} MB).")
 
 
 def _arrivals(state: Path, wanted: "Query", start: "Position") -> Iterator[list[tuple[bytes, "Record"]]]:

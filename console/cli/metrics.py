@@ -7,7 +7,7 @@ import click
 from ...core import clock
 from ...core.metrics import report as reports
 from ...hooks.doctor import pulse
-from . import output
+from . import installs, output
 
 STANDING = {True: ("✓ met", "green"), False: ("✗ missed", "red"), None: ("-", "dim")}
 
@@ -16,10 +16,10 @@ STANDING = {True: ("✓ met", "green"), False: ("✗ missed", "red"), None: ("-"
 @click.option(
     "--since", metavar="T", help="A date, a time, or an age such as 7d. Default: the whole journal."
 )
-@output.common
+@installs.common
 def command(since: str | None, as_json: bool) -> None:
     """Show each metric with its sample size, target and trend."""
-    repo, start = output.current_repo(), clock.from_user(since) if since else ""
+    repo, start = installs.chosen(), clock.from_user(since) if since else ""
     with output.progress("Reading the journal") as progress:
         report = reports.measure(repo, start, pulse.hook_load(repo), progress)
     if as_json:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from . import output
+from . import installs, output
 
 if TYPE_CHECKING:
     from ...core.releases.request import Reach, Request
@@ -29,7 +29,7 @@ def command() -> None:
 
 @command.command("list")
 @click.option("--all", "with_answered", is_flag=True, help="Show past answers too.")
-@output.common
+@installs.common
 def list_requests(with_answered: bool, as_json: bool) -> None:
     """List the pending requests, oldest first."""
     import msgspec
@@ -37,7 +37,7 @@ def list_requests(with_answered: bool, as_json: bool) -> None:
     from ...core import clock
     from ...core.releases import inbox
 
-    repo = output.current_repo()
+    repo = installs.chosen()
     requests = inbox.pending(repo) + (inbox.answered(repo) if with_answered else [])
     if as_json:
         output.print_json(
@@ -55,12 +55,12 @@ def list_requests(with_answered: bool, as_json: bool) -> None:
 
 @command.command()
 @request_id
-@output.common
+@installs.common
 def show(request_id: str, as_json: bool) -> None:
     """Show a request with its whole command or diff."""
     from ...core.releases import inbox
 
-    repo = output.current_repo()
+    repo = installs.chosen()
     inbox.expire(repo)
     request = inbox.get(repo, request_id)
     if as_json:
@@ -97,14 +97,14 @@ def show(request_id: str, as_json: bool) -> None:
 )
 @click.option("--path", help="Add this folder to the write set, in place of the request's files.")
 @click.option("--note", default="", help="Why. It is journalled, and reaches the agent.")
-@output.common
+@installs.common
 def approve(request_id: str, scope: "Reach | None", path: str | None, note: str, as_json: bool) -> None:
     """Let a call through, keep a breach's change, or release a blocked run."""
     from ...core.releases import answers
 
     output.require_person("release approve")
     scope = scope or ("path" if path else "once")
-    request = answers.approve(output.current_repo(), request_id, scope, path=path, note=note)
+    request = answers.approve(installs.chosen(), request_id, scope, path=path, note=note)
     added = f" Added: {', '.join(request.added_paths)}." if request.added_paths else ""
     _report(request, f"Approved {request.id} {_REACH[scope]}.{added}", as_json)
 
@@ -112,25 +112,25 @@ def approve(request_id: str, scope: "Reach | None", path: str | None, note: str,
 @command.command()
 @request_id
 @click.option("--note", default="", help="What to do instead. It reaches the agent.")
-@output.common
+@installs.common
 def reject(request_id: str, note: str, as_json: bool) -> None:
     """Refuse a call, revert a breach (a copy is kept), or drop a blocked run's draft."""
     from ...core.releases import answers
 
     output.require_person("release reject")
-    request = answers.reject(output.current_repo(), request_id, note)
+    request = answers.reject(installs.chosen(), request_id, note)
     _report(request, f"Rejected {request.id}.", as_json)
 
 
 @command.command()
 @click.argument("request_id", metavar="ID")
-@output.common
+@installs.common
 def revoke(request_id: str, as_json: bool) -> None:
     """Take back an approval that still allows something."""
     from ...core.releases import answers
 
     output.require_person("release revoke")
-    request = answers.revoke(output.current_repo(), request_id)
+    request = answers.revoke(installs.chosen(), request_id)
     _report(request, f"Revoked {request.id}.", as_json)
 
 

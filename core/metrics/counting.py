@@ -126,7 +126,8 @@ class Counting:
 def _attempt(run: Line) -> Attempt | None:
     if not run.branch or run.branch == (run.base or "").removeprefix("origin/"):
         return None
-    if run.producer in GATES:
+    # A run that could not finish says nothing about the branch.
+    if run.producer in GATES and run.decision != "incomplete":
         return Attempt(run.time, run.branch, bool(run.agent), run.decision == "pass")
     if run.ci in ("success", "failure"):
         return Attempt(run.time, run.branch, bool(run.agent), run.ci == "success")

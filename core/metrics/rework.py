@@ -5,16 +5,16 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .. import clock, config, git
+from .. import cache, clock, config, git
 from ..agents import blobs, snapshots, versions
 from ..agents.snapshots import Snapshot
 from ..errors import StewardError
 from ..repo import Repo
-from . import cache
 from .figure import Sample
 
 THRESHOLD = 0.30
 _GONE = "gone"
+_CACHE = "metrics/rework.v1"
 
 
 def samples(repo: Repo, since: str = "") -> tuple[list[Sample], list[str]]:
@@ -71,7 +71,7 @@ class _Lookup:
         self._worktrees = {(str(each.root), each.branch() or ""): each for each in repo.worktrees()}
         self._on_disk: dict[str, tuple[Repo, str]] = {}
         self._tips: dict[str, dict[str, str]] = {}
-        self._known = cache.read(repo.state, "rework", dict[str, float]) or {}
+        self._known = cache.read(repo.state / _CACHE, dict[str, float]) or {}
         self._used: dict[str, float] = {}
         try:
             self._base = git.base_ref(repo.root, config.load(repo).base_branch)
@@ -115,7 +115,7 @@ class _Lookup:
         return self._known[key]
 
     def save(self) -> None:
-        cache.write(self._repo.state, "rework", self._used)
+        cache.write(self._repo.state / _CACHE, self._used)
 
     def _content(self, blob: str) -> bytes | None:
         if blob in self._on_disk:

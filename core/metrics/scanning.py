@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from .. import files
+from .. import cache, files
 from ..journal import segments
-from . import cache, counting
+from . import counting
 from .counting import Counting, Line, Tally
 
 Progress = Callable[[float, float], None]
@@ -16,6 +16,7 @@ Progress = Callable[[float, float], None]
 BLOCK_RECORDS = 5000
 # A period with no more records than this is read again second by second, so that a new journal has a trend.
 FINE_RECORDS = 20_000
+_CACHE = "metrics/journal.v1"
 _HOUR, _SECOND = len("2027-01-31T09"), len("2027-01-31T09:00:00")
 
 
@@ -51,7 +52,7 @@ def tallies(
 
 
 def _current(state: Path, progress: Progress | None) -> dict[str, _Segment]:
-    known = cache.read(state, "journal", dict[str, _Segment]) or {}
+    known = cache.read(state / _CACHE, dict[str, _Segment]) or {}
     now = {path: found for path in segments.segments(state) if (found := files.fingerprint(path))}
     current = {path.name: known.get(path.name) or _Segment() for path in now}
     changed = [path for path in now if current[path.name].fingerprint != now[path]]
@@ -65,7 +66,7 @@ def _current(state: Path, progress: Progress | None) -> dict[str, _Segment]:
         if progress:
             progress(done, total)
     if changed or len(known) != len(current):
-        cache.write(state, "journal", current)
+        cache.write(state / _CACHE, current)
     return current
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import structs
 
 from ...core.errors import StewardError
-from ...core.repo import LAUNCHER_FILE, Repo
+from ...core.repo import LAUNCHER_FILE, Repo, for_user
 from ..install.hosts import HOSTS, Host
 from . import activity, basics, declared, switches, trust
 from .finding import Finding, Findings, fail, warn
@@ -36,7 +36,7 @@ def alarms(repo: Repo) -> list[str]:
 
 def hook_load(repo: Repo) -> tuple[int, int]:
     """How many of the project's declared hooks parse and name a command that exists, and how many there are."""
-    site = Site(repo)
+    site = Site(repo, user=repo == for_user())
     working = total = 0
     for host in HOSTS.values():
         path = site.hook_files(host)[0]
