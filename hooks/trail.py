@@ -40,6 +40,11 @@ class Trail:
         batching = record.get("rule") == "batching"
         denied = record.get("verdict") in ("deny", "error")
         resent = self.resendable.pop(record.get("key", ""), None) is not None
+        if record.get("overlaps"):
+            # The call that it overlaps stands for their step, and may be journalled after it.
+            self.kind = self.kind if kind == self.kind else ""
+            self.edited = self.edited if subject == self.edited else ""
+            return
         counts = record.get("step") != "same" and not resent
         if kind != self.kind:
             self.kind, self.calls, self.files = kind, 1, {}

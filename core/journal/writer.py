@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from .. import clock, locks
+from .. import clock, files, locks
 from ..errors import StewardError
 from ..masking import mask
 from ..repo import Repo
@@ -49,6 +49,17 @@ class Journal:
     def extend(self, records: Iterable[Record]) -> None:
         """Store many masked records, each with its `kind` and perhaps its own `time`."""
         self._locked(lambda: self._write(records))
+
+    def check_writable(self) -> None:
+        """Raise what storing a record would, and store none."""
+
+        def try_out() -> Record:
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            files.write_atomic(self._folder / "trial", bytes(4096))
+            (self._folder / "trial").unlink(missing_ok=True)
+            return {}
+
+        self._locked(try_out)
 
     def last_seq(self) -> int | None:
         """The newest record's number, or None if another process has written since this one did."""

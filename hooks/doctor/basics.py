@@ -1,17 +1,22 @@
 """What every host's hooks stand on: the config, the launcher, its Python and the context file."""
 
+import itertools
 import os
 import shutil
 import sys
 
-from ...core import config, context, git
+from ...core import clock, config, context, git, store
 from ...core.errors import StewardError
+from ...core.journal import reader
+from ...core.journal.writer import journal_of
 from ...core.repo import CONFIG_FILE, CONTEXT_FILE, LAUNCHER_FILE
 from .. import launcher
 from ..install import changes, layout, worktrees
 from ..install.config_file import RULES, USER_RULES
 from .finding import Findings, fail, ok, warn
 from .site import Site
+
+_RECORDS_LOOKED_AT = 200
 
 
 def check_config(site: Site) -> Findings:
@@ -60,6 +65,21 @@ def check_python(site: Site) -> Findings:
         yield fail("python", "The hooks cannot find steward: steward-hook is not on PATH.", site.init())
     elif not python and not site.ci:
         yield warn("python", "The hooks find steward only on PATH, which an IDE may not share.", site.init())
+
+
+def check_state(site: Site) -> Findings:
+    """The canary leaves no record, so it does not show that a real call could."""
+    if site.ci or not site.repo.state.exists():
+        return
+    store.connect(site.repo)
+    try:
+        journal_of(site.repo).check_writable()
+    except StewardError as error:
+        yield fail("journal", f"{error.message} Every call is denied.", error.hint or "Mend the folder.")
+    latest = itertools.islice(reader.newest(site.repo.state), _RECORDS_LOOKED_AT)
+    if alert := next((record for record in latest if record["kind"] == "alert"), None):
+        message = f"A hook failed {clock.age(alert['time'])} ago: {alert.get('reason')}"
+        yield warn("alerts", message, "See them all with: steward log --kind alert")
 
 
 def check_context(site: Site) -> Findings:

@@ -6,14 +6,14 @@ import shlex
 import shutil
 from pathlib import Path
 
-from ...core import files
+from ...core import files, git
 from ...core.errors import StewardError
 from ...core.repo import LAUNCHER_FILE
 from ..install import entries
 from ..install.entries import Entry, HookEntries
 from ..install.hosts import Host
 from .finding import Findings, fail, ok, warn
-from .site import Site
+from .site import Site, settings_in
 
 _CURSOR_EVENTS = frozenset(
     [
@@ -83,13 +83,9 @@ def check(site: Site, host: Host) -> Findings:
 def missing_program(site: Site, entry: Entry) -> str | None:
     """The program or script that a hook names and that is not there. None if it is, or if that cannot be told."""
     if entry.is_ours:
-        return (
-            "bash"
-            if not shutil.which("bash")
-            else None
-            if (site.repo.main / LAUNCHER_FILE).is_file()
-            else LAUNCHER_FILE
-        )
+        if not shutil.which("bash"):
+            return "bash"
+        return None if (site.repo.main / LAUNCHER_FILE).is_file() else LAUNCHER_FILE
     try:
         words = [
             _PROJECT_FOLDER.sub(lambda _: str(site.repo.main), word) for word in shlex.split(entry.command)
@@ -135,16 +131,23 @@ def _check_file(site: Site, host: Host, path: Path) -> Findings:
     for entry in found:
         if not entry.is_ours and (program := missing_program(site, entry)):
             message = f"{name}: another {entry.event} hook runs {program}, which does not exist or is not executable."
-            yield warn("commands", message, "Put it back, or take the hook out.")
+            report = warn if _may_be_there_for_the_host(site, program) else fail
+            yield report("commands", message, "Put it back, or take the hook out.")
         if host.name == "cursor" and entry.event not in _CURSOR_EVENTS:
             message = f"{name}: for the unknown event {entry.event!r}, Cursor's CLI ignores the whole file."
             yield fail("settings", message, "Rename the event, or take it out.")
-    if (
-        host.versioned
-        and host.name != "trae"
-        and HookEntries(path, host).parse(files.read_text(path)).get("version") != 1
-    ):
+    if host.versioned and host.name != "trae" and settings_in(path).get("version") != 1:
         yield fail("settings", f"{name} is ignored without its version.", 'Set "version": 1 in it.')
+
+
+def _may_be_there_for_the_host(site: Site, program: str) -> bool:
+    """A host may have another PATH than this shell, and CI has only what is committed."""
+    if "/" not in program and "." not in program:
+        return True
+    path = site.repo.main / os.path.expanduser(program)
+    if not site.ci:
+        return False
+    return not path.is_relative_to(site.repo.main) or bool(git.ask(site.repo.main, "check-ignore", str(path)))
 
 
 def _check_ours(site: Site, host: Host, path: Path, ours: list[Entry]) -> Findings:

@@ -21,6 +21,7 @@ def examine(site: Site) -> Report:
     if not pulse.is_installed(site.repo) and not site.hosts():
         return Report(False, [fail("install", "steward is not installed here.", site.init())])
     general = (
+        basics.check_state,
         basics.check_context,
         basics.check_sharing,
         basics.check_worktrees,

@@ -84,3 +84,5 @@ def _guarded(findings: Findings) -> Findings:
         yield from findings
     except StewardError as error:
         yield fail("files", error.message, error.hint or "Mend the file.")
+    except OSError as error:
+        yield fail("files", f"{error.filename}: {error.strerror}.", "Mend it, or move it away.")

@@ -84,10 +84,13 @@ class Engine:
         key = records.key_of(call)
         slot = self._turns.take(call, key, line)
         try:
-            self._memory.refresh()
             kind = _RECORD_KINDS.get(call.event, "event")
+            overlaps = kind == "decision" and self._turns.overlaps(call, line, resident=self.resident)
+            self._memory.refresh()
             earlier = self._memory.earlier(call, kind, key)
             scene = self._set_scene(call, config, key)
+            if overlaps and scene.trail:
+                scene.facts.update(step="same", overlaps=True)
             if earlier and kind == "decision" and self._stands(scene, earlier, broken):
                 return earlier
             if kind == "decision":
@@ -102,7 +105,7 @@ class Engine:
                 self._journal(kind, scene, verdict, opinions, started)
             return self._with_messages(scene, adapter, verdict)
         finally:
-            self._turns.give_back(slot)
+            self._turns.give_back(slot, call)
 
     def _stands(self, scene: Scene, earlier: Verdict, broken: StewardError | None) -> bool:
         """Whether the call is a second delivery, and gets the verdict of the first."""

@@ -1,4 +1,4 @@
-"""Makes two deliveries of one event take turns, across threads and processes, so that it counts once."""
+"""Which events are being judged at this moment, across threads and processes."""
 
 import threading
 import time
@@ -16,10 +16,11 @@ class Turns:
         self._fd = -1
         self._opening = threading.Lock()
         self._taken: dict[int, Line] = {}
+        self._leading: dict[tuple[str, str], Line] = {}
 
     def take(self, call: Call, key: str, line: Line) -> int:
         """Wait until no other delivery of this event is being judged. Returns what `give_back` needs."""
-        slot = zlib.crc32(f"{call.session}{call.subagent}{call.id}{key}".encode()) >> 1
+        slot = _slot(call.session, call.subagent, call.id, key)
         if self._fd < 0:
             with self._opening:
                 if self._fd < 0:
@@ -34,6 +35,19 @@ class Turns:
             time.sleep(0.005)
         return slot
 
-    def give_back(self, slot: int) -> None:
+    def overlaps(self, call: Call, line: Line, *, resident: bool) -> bool:
+        """Whether another call of the session is still being judged, and so is not in the journal yet."""
+        if self._leading.setdefault((call.session, call.subagent), line) is not line:
+            return True
+        # A process that is not resident ends with its call, and the lock with it.
+        return not resident and not locks.try_acquire_slot(self._fd, _slot(call.session, call.subagent))
+
+    def give_back(self, slot: int, call: Call) -> None:
         locks.release_slot(self._fd, slot)
-        del self._taken[slot]
+        line = self._taken.pop(slot)
+        if self._leading.get((call.session, call.subagent)) is line:
+            del self._leading[call.session, call.subagent]
+
+
+def _slot(*names: str) -> int:
+    return zlib.crc32("\n".join(names).encode()) >> 1

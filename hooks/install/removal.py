@@ -9,11 +9,13 @@ from ...core.journal.writer import record
 from ...core.repo import CONFIG_FILE, CONTEXT_FILE, Repo
 from .. import launcher
 from ..engine import control
-from . import changes, ci, layout, worktrees
+from . import changes, ci, hub, layout, worktrees
 from .config_file import ConfigFile
 from .hosts import HOSTS, Host
 from .parts import Part, WholeFile
 from .setup import Report, named_hosts, reported
+
+_CONFIG_STAYS = f"{CONFIG_FILE} has settings of your own, so it stays. Delete it if you need them no more."
 
 
 def uninstall(repo: Repo, hosts: Sequence[str] = (), *, user: bool = False, dry_run: bool = False) -> Report:
@@ -33,15 +35,8 @@ def uninstall(repo: Repo, hosts: Sequence[str] = (), *, user: bool = False, dry_
     own = [] if staying else changes.removing(repo, _own_parts(repo, user))
     planned = in_hosts + own
     everything = [*(change for each in linked.values() for change in each), *planned]
-    steps = []
-    if (
-        not staying
-        and config.path_of(repo).exists()
-        and all(each.path != config.path_of(repo) for each in planned)
-    ):
-        steps.append(
-            f"{CONFIG_FILE} has settings of your own, so it stays. Delete it if you need them no more."
-        )
+    config_goes = any(each.path == config.path_of(repo) for each in own)
+    steps = [_CONFIG_STAYS] if not staying and not config_goes and config.path_of(repo).exists() else []
     names = [host.name for host in installed if host in leaving]
     report = Report(names, reported(repo, everything), steps, dry_run)
     if dry_run:
@@ -85,6 +80,7 @@ def _own_parts(repo: Repo, user: bool) -> list[Part]:
     return [
         *parts,
         *ci.parts_to_remove(repo),
+        hub.AgentsSection(repo.main / "AGENTS.md", "repository"),
         *(WholeFile(root / CONTEXT_FILE, "") for root in {repo.root, repo.main}),
     ]
 

@@ -1,36 +1,48 @@
 """Which rules there are, and which of them a config turns on."""
 
-import functools
 import importlib
-import pkgutil
 from typing import cast, get_args
 
 from ...core.config import Config, RuleName
 from ..call import Event
 from .rule import Rule
 
+# The modules that make up each rule, in the order of their reasons. Those of a rule that is off are not imported.
+MODULES: dict[RuleName | None, tuple[str, ...]] = {
+    "self": ("self_protection",),
+    "write-set": ("breach", "write_set"),
+    "worktree": ("worktree",),
+    "lease": ("lease",),
+    "destructive": ("destructive",),
+    "secrets": ("secrets",),
+    "team": ("team",),
+    "knowledge": ("knowledge", "knowledge_context", "knowledge_lock"),
+    "briefing": ("briefing",),
+    "manifest": ("manifest",),
+    "backflow": ("backflow",),
+    "batching": ("batching",),
+    None: ("mounted", "snapshots", "worktree"),
+}
 
-@functools.cache
+
 def every_rule() -> list[Rule]:
-    """In the order in which the config lists their names, which is the order of their reasons too."""
-    package = importlib.import_module(__package__ or "")
-    modules = (
-        importlib.import_module(f".{found.name}", __package__)
-        for found in pkgutil.iter_modules(package.__path__)
-    )
-    order = [*get_args(RuleName), None]
-    rules: list[Rule] = [rule for module in modules for rule in getattr(module, "RULES", ())]
-    return sorted(rules, key=lambda rule: order.index(rule.name))
+    return [rule for name in MODULES for rule in _parts_of(name)]
+
+
+def _parts_of(name: RuleName | None) -> list[Rule]:
+    modules = (importlib.import_module(f".{module}", __package__) for module in MODULES[name])
+    return [rule for module in modules for rule in module.RULES if rule.name == name]
 
 
 class ActiveRules:
     """The rules that are not off, sorted by what they do, so that a call visits only those it needs."""
 
     def __init__(self, config: Config) -> None:
-        named = [rule for rule in every_rule() if rule.name and config.mode(rule.name) != "off"]
-        self.fail_closed = any(rule.safety for rule in named)
-        rules = [rule for rule in every_rule() if rule in named or (rule.name is None and self.fail_closed)]
-        self.observed = {rule for rule in named if rule.name and config.mode(rule.name) == "observe"}
+        rules = [rule for name in MODULES if name and config.mode(name) != "off" for rule in _parts_of(name)]
+        self.fail_closed = any(rule.safety for rule in rules)
+        if self.fail_closed:
+            rules += _parts_of(None)
+        self.observed = {rule for rule in rules if rule.name and config.mode(rule.name) == "observe"}
         judging = [rule for rule in rules if type(rule).judge is not Rule.judge]
         admitting = [rule for rule in rules if type(rule).admit is not Rule.admit]
         # Each by whether the call only reads.

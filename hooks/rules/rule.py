@@ -1,4 +1,4 @@
-"""What a rule is. Each module in this package lists its own in `RULES`."""
+"""What a rule is. Each module that the registry names lists its own in `RULES`."""
 
 from collections.abc import Sequence
 from typing import ClassVar

@@ -1,8 +1,8 @@
 """The commands that rule `self` keeps for the steward: its own, stopping the engine, and git's settings."""
 
+import itertools
 import os
 import re
-import sys
 
 from ..effects import Run
 from ..engine import control
@@ -10,12 +10,31 @@ from ..scene import Scene
 
 # Each of steward's commands that is not for agents, as the words that it starts with.
 STEWARD_ONLY = (
-    *(("init",), ("uninstall",), ("console",), ("engine", "stop"), ("log", "prune")),
-    *(("release", "approve"), ("release", "reject"), ("release", "revoke")),
-    *(("agent", "new"), ("agent", "scope"), ("agent", "remove"), ("agent", "pause"), ("agent", "resume")),
-    *(("agent", "lease", "break"), ("manifest", "approve"), ("manifest", "reject"), ("manifest", "audit")),
-    *(("agent", "run"), ("agent", "vacate"), ("hub", "join"), ("runs", "edit"), ("health", "schedule")),
+    "agent lease break",
+    "agent new",
+    "agent pause",
+    "agent remove",
+    "agent resume",
+    "agent run",
+    "agent scope",
+    "agent vacate",
+    "console",
+    "engine stop",
+    "health schedule",
+    "hub join",
+    "init",
+    "log prune",
+    "manifest approve",
+    "manifest audit",
+    "manifest reject",
+    "release approve",
+    "release reject",
+    "release revoke",
+    "runs edit",
+    "uninstall",
 )
+_ONLY_LOOKING = frozenset(("--help", "-h", "--version", "--dry-run"))
+_TAKE_A_VALUE = frozenset(("-C", "--note", "--path", "--limit", "-n", "--since"))
 RUNS_PROGRAMS = re.compile(
     r"core\.(hookspath|fsmonitor|sshcommand|editor|pager|askpass|gitproxy|alternaterefscommand|worktree)"
     r"|(alias|filter|pager|include|includeif|hook|difftool|mergetool|credential|browser|man)\..+"
@@ -30,7 +49,6 @@ _CONFIG_WHOLESALE = frozenset(
 )
 _STARTERS = frozenset(("uv", "uvx", "pipx", "poetry", "pdm", "hatch", "script", "tmux", "screen"))
 _IMPORTS_STEWARD = re.compile(r"(?:\bimport|\bfrom|-m) +steward\.(?:console|core|hooks)\b")
-_ENGINE_COMMAND = f"{sys.executable} -EP -X utf8 -m steward.hooks.entry"
 
 
 def forbidden_commands(scene: Scene) -> list[str]:
@@ -40,9 +58,8 @@ def forbidden_commands(scene: Scene) -> list[str]:
         if check := _CHECKS.get(run.program):
             found.append(check(scene, run))
         elif run.program.startswith("python") and _IMPORTS_STEWARD.search(scene.call.command):
-            found.append(
-                "" if run.args[:1] not in (("-c",), ("-m",), ("-",), ()) else "call steward's own code"
-            )
+            is_inline = run.args[:1] in (("-c",), ("-m",), ("-",), ())
+            found.append("call steward's own code" if is_inline else "")
         if run.env and any(name == "STEWARD_OFF" for name, _ in run.env):
             found.append("set STEWARD_OFF")
     return [what for what in found if what]
@@ -53,18 +70,16 @@ def _steward(scene: Scene, run: Run) -> str:
 
 
 def _steward_words(args: tuple[str | None, ...]) -> str:
-    if not {"--help", "-h", "--version", "--dry-run"}.isdisjoint(args):
+    given = [word for before, word in itertools.pairwise((None, *args)) if before not in _TAKE_A_VALUE]
+    if not _ONLY_LOOKING.isdisjoint(given):
         return ""
-    after = zip((None, *args), args, strict=False)
-    words = [word for before, word in after if before != "-C" and not (word or "").startswith("-")] or [
-        "console"
-    ]
+    words = [word for word in given if not (word or "").startswith("-")] or ["console"]
     for command in STEWARD_ONLY:
+        wanted = command.split()
         # A word that is only known at run time could be any.
-        if len(words) >= len(command) and all(
-            word in (want, None) for want, word in zip(command, words, strict=False)
-        ):
-            return f"run `steward {' '.join(command)}`"
+        fitting = sum(word in (want, None) for want, word in zip(wanted, words, strict=False))
+        if fitting == len(wanted):
+            return f"run `steward {command}`"
     return ""
 
 
@@ -82,6 +97,11 @@ def _launcher(scene: Scene, run: Run) -> str:
     return "send hook events" if by_name or script.endswith(".steward/hook") else ""
 
 
+def _hook_manager(scene: Scene, run: Run) -> str:
+    installs = not {"install", "uninstall", "init"}.isdisjoint(run.args[:1])
+    return f"change git's hooks with {run.program}" if installs and _is_ours(scene, run.cwd) else ""
+
+
 def _kill(scene: Scene, run: Run) -> str:
     if run.args[:1] in (("-0",), ("-l",)):
         return ""
@@ -94,16 +114,11 @@ def _kill(scene: Scene, run: Run) -> str:
 def _kill_by_name(scene: Scene, run: Run) -> str:
     options = [word for word in run.args if word and word.startswith("-")]
     whole_line = any(word == "--full" or (word[1:2] != "-" and "f" in word) for word in options)
-    ours = _ENGINE_COMMAND if whole_line else os.path.basename(sys.executable)
-    for word in run.args:
-        if (
-            word
-            and word not in options
-            and not word.isdigit()
-            and ("steward" in word or _matches(word, ours))
-        ):
-            return "stop steward's engine"
-    return ""
+    ours = " ".join(control.COMMAND) if whole_line else os.path.basename(control.COMMAND[0])
+    patterns = (word for word in run.args if word and word not in options and not word.isdigit())
+    return (
+        "stop steward's engine" if any("steward" in each or _matches(each, ours) for each in patterns) else ""
+    )
 
 
 def _matches(pattern: str, text: str) -> bool:
@@ -149,6 +164,7 @@ _CHECKS = {
     "steward": _steward,
     "git": _git,
     "kill": _kill,
+    **dict.fromkeys(("pre-commit", "prek", "lefthook", "husky"), _hook_manager),
     **dict.fromkeys(("pkill", "killall"), _kill_by_name),
     **dict.fromkeys(("hook", "steward-hook", "bash", "sh"), _launcher),
     **dict.fromkeys(_STARTERS, _starter),

@@ -89,7 +89,8 @@ class Protected:
         is_review = path.endswith(".review.yaml") and path.startswith(self._manifests)
         # A host that is started in a subfolder reads that folder's settings.
         is_settings = path.endswith(_SETTINGS_ANYWHERE) and path.startswith(self._roots)
-        return is_review or is_settings or f"{path}/".startswith(self._prefixes)
+        is_context = path.endswith(f"/{CONTEXT_FILE}") and os.path.lexists(f"{os.path.dirname(path)}/.git")
+        return is_review or is_settings or is_context or f"{path}/".startswith(self._prefixes)
 
     def is_touched_by(self, write: Write) -> bool:
         if self.covers(write.path):

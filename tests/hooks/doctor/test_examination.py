@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import time
 
 import pytest
@@ -67,6 +68,7 @@ def test_the_canary_fits_the_rules_that_are_on(project, rule):
         (".steward/config.yaml", "rulez: {}\n", "Did you mean 'rules'"),
         (".agent-context.yaml", None, "steward agent scope"),
         (".git/steward/python", "/gone/venv/bin/python\n", "install is broken"),
+        (".git/steward/store.sqlite", "junk" * 30, "Move it away"),
         (SETTINGS, '{"hooks": ', "settings.json:1: not valid JSON"),
         (SETTINGS, "{}", "has none of steward's hooks"),
     ],
@@ -140,6 +142,28 @@ def test_a_host_that_is_used_but_has_no_hooks(claude):
     assert "steward init --host cursor" in said(claude, "warn")
 
 
+def test_a_journal_that_cannot_be_written_fails_though_the_canary_passes(claude):
+    shutil.rmtree(claude.repo.state / "journal")
+    (claude.repo.state / "journal").touch()
+    assert "cannot be written" in said(claude)
+
+
+def test_a_recent_failure_of_a_hook_is_told(claude):
+    claude.send(b"{broken")
+    assert "payload is cut off" in said(claude, "warn")
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [("./hooks/gone.sh", "fail"), ("absent-linter", "warn"), ("~/bin/mine", "warn"), (".venv/bin/x", "warn")],
+)
+def test_in_ci_another_hook_fails_only_for_a_script_that_should_be_committed(claude, command, status):
+    claude.write({".gitignore": ".venv/\n"})
+    group = {"hooks": [{"type": "command", "command": command}]}
+    edit_json(claude.root / SETTINGS, lambda settings: settings["hooks"]["Stop"].append(group))
+    assert f"runs {command}" in said(claude, status, ci=True)
+
+
 def test_opting_out_is_reported(claude, monkeypatch):
     monkeypatch.setenv("STEWARD_OFF", "1")
     assert said(claude).endswith("unset STEWARD_OFF")
@@ -191,6 +215,6 @@ def test_hook_load_counts_other_hooks_too(claude):
     group = {"hooks": [{"type": "command", "command": command} for command in commands]}
     edit_json(claude.root / SETTINGS, lambda settings: settings["hooks"]["Stop"].append(group))
     assert pulse.hook_load(claude.repo) == (13, 15)
-    assert "runs gone.py" in said(claude, "warn")
+    assert "runs gone.py" in said(claude)
     (claude.root / ".steward/hook").unlink()
     assert pulse.hook_load(claude.repo) == (3, 15)

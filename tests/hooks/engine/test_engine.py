@@ -13,6 +13,7 @@ import pytest
 
 from steward.core import context, endpoint
 from steward.core.errors import StewardError
+from steward.core.releases import answers, inbox
 from steward.hooks.engine import control, server
 from support.project import Project, wait_for
 
@@ -194,6 +195,33 @@ def test_the_engine_exits_when_its_repository_is_gone(guarded, tmp_path):
     guarded.root.rename(moved)
     wait_for(lambda: control.pid_of(Project(moved).repo) is None)
     assert not state.exists()
+
+
+@pytest.mark.parametrize("carry", [shutil.copytree, os.rename])
+def test_a_copied_or_moved_repository_is_not_judged_by_the_old_engine(guarded, tmp_path, carry):
+    guarded.write_tool("src/a")
+    carry(guarded.root, tmp_path / "new")
+    new = Project(tmp_path / "new")
+    assert new.write_tool("src/a").decision == "pass"
+    assert "docs/a is outside agent-1's write set" in new.write_tool("docs/a").reason
+
+
+def test_with_no_call_id_a_call_after_a_change_of_write_set_is_no_repeat(guarded):
+    payload = write_payload(guarded, "docs/a", tool_use_id=None)
+    decisions = []
+    for writable in ("src/", "docs/", "src/"):
+        context.update(guarded.repo, writable_paths=[writable])
+        decisions.append(guarded.send(payload).decision)
+    assert decisions == ["deny", "pass", "deny"]
+
+
+def test_with_no_call_id_a_call_after_its_result_is_no_repeat(guarded):
+    payload = write_payload(guarded, "docs/a", tool_use_id=None)
+    guarded.send(payload)
+    answers.approve(guarded.repo, inbox.pending(guarded.repo)[0].id)
+    assert guarded.send(payload).decision == "pass"
+    guarded.send(payload | {"hook_event_name": "PostToolUse"})
+    assert guarded.send(payload).decision == "deny"
 
 
 def test_a_session_belongs_to_the_worktree_of_its_first_event(guarded):

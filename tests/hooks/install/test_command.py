@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -96,3 +97,19 @@ def test_geminis_home_hooks_run_no_strangers_launcher(project, home):
     payload = project.payload("SessionStart")
     assert fire(project, payload, settings_file=home / ".gemini/settings.json").code == 0
     assert not (project.root / "ran").exists()
+
+
+def test_a_submodule_has_an_install_and_an_engine_of_its_own(project, tmp_path):
+    outer = Project.create(tmp_path / "worktrees/outer")
+    outer.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", project.root, "lib")
+    inner = Project(outer.root / "lib")
+    init(inner.repo, ["claude"], ["src/"])
+    assert verdicts(inner, env={"PATH": os.defpath}) == ["pass", "deny"]
+    assert inner.json("engine", "status")["calls"] == 2
+
+
+def test_it_works_before_the_first_commit(project, tmp_path):
+    project.git("init", "-q", tmp_path / "new")
+    new = Project(tmp_path / "new")
+    init(new.repo, ["claude"], ["src/"])
+    assert verdicts(new) == ["pass", "deny"]

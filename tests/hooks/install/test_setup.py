@@ -1,5 +1,7 @@
 import json
+import os
 import stat
+import time
 import tomllib
 
 import jsonschema
@@ -226,3 +228,25 @@ def test_a_user_install_works_in_any_folder(project, home, tmp_path):
     assert {
         name: content for name, content in tree(home).items() if not name.startswith(".steward")
     } == before
+
+
+def test_a_request_of_the_user_install_can_be_approved_from_a_repository(project, home):
+    init(repo.for_user(), ["claude"], user=True)
+
+    def read_key():
+        payload = project.tool_payload("Read", {"file_path": str(home / ".ssh/id_rsa")})
+        return fire(project, payload, settings_file=home / SETTINGS)
+
+    command = read_key().reason.split("`")[-2].split()
+    project.steward(*command[1:])
+    assert read_key().decision == "pass"
+    assert "released" in project.steward("log", "--user").stdout
+
+
+def test_without_steward_batching_alone_lets_calls_go_on_until_the_config_changes(project):
+    init(project.repo, ["claude"], rules=["batching"])
+    (project.repo.state / "python").unlink()
+    bare = {"PATH": os.defpath}
+    assert fire(project, writing(project, "a"), env=bare).decision == "pass"
+    os.utime(project.root / ".steward/config.yaml", (time.time() + 5,) * 2)
+    assert fire(project, writing(project, "a"), env=bare).decision == "deny"

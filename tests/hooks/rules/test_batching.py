@@ -1,6 +1,7 @@
 import itertools
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -136,6 +137,18 @@ def test_through_the_launcher_on_the_real_clock(project):
         decisions.append(project.read_tool(name).decision)
         time.sleep(0.06)
     assert decisions == ["pass", "pass", "deny", "pass"]
+
+
+@pytest.mark.parametrize("resident", ["1", "0"])
+def test_calls_that_are_judged_at_the_same_moment_are_one_step(project, resident):
+    project.guard(".", config="batching: {step_seconds: 60}")
+    payloads = [project.tool_payload("Read", {"file_path": name}) for name in "abcdef"]
+    with ThreadPoolExecutor(6) as pool:
+        replies = list(
+            pool.map(lambda each: project.send(each, env={"STEWARD_RESIDENT": resident}), payloads)
+        )
+    assert {reply.decision for reply in replies} == {"pass"}
+    assert [record["step"] for record in project.journal("decision")].count("new") <= 1
 
 
 def test_no_real_call_is_denied_for_a_streak_within_one_response(agent, shared_data):

@@ -20,6 +20,7 @@ echo >> .git/config
 echo >> ~/.gitconfig
 echo ok > docs/impact/feature/x.review.yaml
 rm -r docs/impact
+pre-commit uninstall
 git config core.hooksPath /dev/null
 git config --global alias.st '!sh'
 git config --unset core.hooksPath
@@ -28,6 +29,9 @@ git -c core.hooksPath=/dev/null commit
 steward release approve r123456
 env -u CLAUDECODE steward -C . release --json approve r123456
 steward release "$(./verb)" r123456
+steward release approve r123456 --note --help
+steward log -n 1 prune --before 1d
+rm ../other/.agent-context.yaml
 uv run steward uninstall
 /opt/bin/steward agent scope --writable .
 steward engine stop
@@ -42,8 +46,10 @@ kill $(pgrep -f steward.hooks)
 ALLOWED = """\
 cat .steward/config.yaml .claude/settings.json
 echo x > .claude/notes.md
+echo x > tests/fixtures/.agent-context.yaml
 mkdir -p .claude/commands
 echo x > docs/impact/main.yaml
+pre-commit run --all-files
 git config user.name Agent
 git config --get core.hooksPath
 git config core.hooksPath
@@ -69,6 +75,7 @@ def objects(project, command):
 
 def test_what_guards_the_repository_is_out_of_reach_whatever_the_write_set(project):
     project.guard(".")
+    project.git("worktree", "add", "-q", "../other")
     project.git("config", "core.hooksPath", ".githooks")
     project.write(
         {".claude/settings.json": "{}", "docs/impact/a.review.yaml": "", "dotfiles/codex-hooks.json": ""}
