@@ -6,7 +6,6 @@ import re
 import sys
 import time
 from collections.abc import Iterator
-from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -18,6 +17,7 @@ from ...core.journal.segments import Record
 from ...core.repo import Repo
 from . import query
 from .feed import Entry
+from .sieve import Sieve
 
 BLOCK_BYTES = 64 * 1024
 READ_AHEAD_BYTES = 1024 * 1024
@@ -36,7 +36,6 @@ FIELDS = (
 )
 _SEARCHED = (*FIELDS, "subject", "reason", "note", "event", "answered_by")
 _SEARCHED_IN_LISTS = ("writes", "reads")
-_LOWER_CASE = bytes(range(256)).lower()
 
 Cursors = dict[Repo, Position]
 
@@ -58,26 +57,8 @@ class Search:
                 stored = _needle(term.word)
             if not term.negated and (value or field not in FIELDS or not colon):
                 needles.append(stored)
-        # What each matching line holds, in lower case. Most of a journal is ruled out without being parsed.
-        self._needles = sorted(filter(None, needles), key=len, reverse=True)
+        self.sieve = Sieve(needles)
         self._any_kind = any(field == "kind" and not term.negated for field, term in self._fields)
-
-    def candidates(self, block: bytes) -> list[tuple[int, bytes]]:
-        """The lines that hold every needle, each with its offset in the block."""
-        lowered = block
-        if self._needles:
-            # Ten times the speed of `bytes.lower` and `in`, which would be most of what a search costs.
-            import stringzilla
-
-            lowered = stringzilla.translate(block, _LOWER_CASE)
-            if not all(stringzilla.contains(lowered, needle) for needle in self._needles):
-                return []
-        lines = lowered.split(b"\n")
-        found = range(len(lines) - 1)
-        for needle in self._needles:
-            found = [index for index in found if lines[index].find(needle) >= 0]
-        lengths = [0, *accumulate(map(len, lines))] if found else []
-        return [(at := lengths[index] + index, block[at : at + len(lines[index])]) for index in found]
 
     def matches(self, record: Record) -> bool:
         if not (self._any_kind or is_news(record)):
@@ -128,7 +109,7 @@ def _scan(
     """Each match, and a step with no entry after each block, so that the caller can stop or go on from there."""
     moment = "" if end else "~"
     for start, block in _blocks(repo.state, cursor, end):
-        lines = search.candidates(block)
+        lines = search.sieve.lines(block)
         for offset, line in lines if end else reversed(lines):
             if search.matches(record := segments.parse(line)):
                 position = Position(start.segment, start.offset + offset)
