@@ -11,7 +11,7 @@ from . import output
 if TYPE_CHECKING:
     from ...core.impact.audit import Merged
     from ...core.impact.manifest import Manifest
-    from ...core.impact.review import Verdict
+    from ...core.impact.signatures import Verdict
 
 STATUSES = {"approved": "green", "rejected": "red", "invalid": "red", "pending": "yellow", "draft": "dim"}
 _RISKS = {"breaking": "red", "data": "red", "irreversible": "red", "compatible": "dim"}

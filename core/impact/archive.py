@@ -3,7 +3,7 @@
 import itertools
 import os
 
-from .. import files, git
+from .. import documents, files, git
 from ..errors import StewardError
 from ..journal.writer import record
 from ..repo import Repo
@@ -12,9 +12,9 @@ from ..runs import tree as trees
 from ..runs.ledger import Ledger
 from ..runs.model import Run
 from ..runs.tree import Tree
-from . import layout
-from . import manifest as manifests
+from . import layout, signatures
 from .comparison import base_name
+from .manifest import Manifest
 
 PRODUCER = "steward-regression"
 
@@ -38,58 +38,66 @@ def archive(
 ) -> Run:
     """Move one merged manifest, or all, with their reviews. The move is staged, and with `commit` committed."""
     tree = trees.of_worktree(repo, base_name(repo, base))
-    waiting = [path for path in merged(repo, tree.base or "HEAD") if not layout.is_archived(path)]
-    here = [path for path in waiting if os.path.isfile(repo.root / path)]
-    if asked := branch and layout.manifest_path(branch):
-        if asked not in here:
-            why = (
-                "is not in this checkout"
-                if asked in waiting
-                else f"is not on {tree.base_ref}: it is not merged, or is archived already"
-            )
-            raise StewardError(f"{asked} {why}.", f"Run this on {tree.base_ref}, after the merge.")
-        here = [asked]
-    tests = [
-        name
-        for path in here
-        for name in manifests.parse(files.read_text(repo.root / path), path).required_tests
-    ]
-    moves = {old: new for path in here for old, new in _moves(repo, layout.branch_of(path) or "")}
-    for old, new in moves.items():
-        (repo.root / new).parent.mkdir(parents=True, exist_ok=True)
-        git.run(repo.root, "--literal-pathspecs", "mv", "--", old, new)
+    paths = _due(tree, branch)
+    branches = [layout.branch_of(path) or "" for path in paths]
+    tests = [name for path in paths for name in documents.load(repo.root / path, Manifest).required_tests]
+    moves: dict[str, str] = {}
+    for name, path in zip(branches, paths, strict=True):
+        moves |= _move(repo, name)
+        record(repo, "manifest", status="archived", branch=name, subject=moves[path])
     if commit and moves:
+        # A review that was never committed has no old place for git to know.
+        staged = git.names(repo.root, "diff", "--cached", "--name-only", "--no-renames", "-z")
+        moved = {*moves, *moves.values()}.intersection(staged)
         git.run(
-            repo.root,
-            "--literal-pathspecs",
-            "commit",
-            "--quiet",
-            "-m",
-            "Archive merged Impact Manifests",
-            "--",
-            *moves,
-            *moves.values(),
+            repo.root, "--literal-pathspecs", "commit", "-qm", "Archive merged Impact Manifests", "--", *moved
         )
-    for path in here:
-        record(repo, "manifest", status="archived", branch=layout.branch_of(path), subject=moves[path])
 
     def regression(tree: Tree, ledger: Ledger) -> None:
-        ledger.data["archived"] = [moves[path] for path in here]
-        summary = (
-            f"Archived {', '.join(layout.branch_of(path) or '' for path in here)}."
-            if here
-            else "No merged manifest waits."
-        )
+        ledger.data["archived"] = [moves[path] for path in paths]
+        summary = f"Archived {', '.join(branches)}." if branches else "No merged manifest waits."
         ledger.observe("local_checkout", layout.ARCHIVE, summary)
         for name in dict.fromkeys([*tests, *(tree.config.tests if all_tests else ())]):
             commands.run_test(tree, ledger, name)
 
-    return checks.execute(tree, PRODUCER, {"regression": regression}, inputs=here)
+    return checks.execute(tree, PRODUCER, {"regression": regression}, inputs=paths)
 
 
-def _moves(repo: Repo, branch: str) -> list[tuple[str, str]]:
+def _due(tree: Tree, branch: str | None) -> list[str]:
+    waiting = [path for path in merged(tree.repo, tree.base or "HEAD") if not layout.is_archived(path)]
+    here = [path for path in waiting if os.path.isfile(tree.root / path)]
+    if not branch:
+        return here
+    asked, hint = layout.manifest_path(branch), f"Run this on {tree.base_ref}, after the merge."
+    if asked not in waiting:
+        raise StewardError(
+            f"{asked} is not on {tree.base_ref}: it is not merged, or is archived already.", hint
+        )
+    if asked not in here:
+        raise StewardError(f"{asked} is not in this checkout.", hint)
+    return [asked]
+
+
+def _move(repo: Repo, branch: str) -> dict[str, str]:
+    """Stage the move of a branch's files, and return the new path of each."""
+    _complete_review(repo, branch)
     # A branch's name may be used again, and its earlier manifest must stay.
-    names = (f"archive/{branch}{f'-{number}' * (number > 1)}" for number in itertools.count(1))
+    names = itertools.chain([f"archive/{branch}"], (f"archive/{branch}-{n}" for n in itertools.count(2)))
     name = next(name for name in names if not os.path.lexists(repo.root / layout.manifest_path(name)))
     pairs = ((path_of(branch), path_of(name)) for path_of in (layout.manifest_path, layout.review_path))
-    return [(old, new) for old, new in pairs if os.path.lexists(repo.root / old)]
+    moves = {old: new for old, new in pairs if os.path.lexists(repo.root / old)}
+    for old, new in moves.items():
+        (repo.root / new).parent.mkdir(parents=True, exist_ok=True)
+        git.run(repo.root, "--literal-pathspecs", "mv", "--", old, new)
+    signatures.forget(repo, branch)
+    return moves
+
+
+def _complete_review(repo: Repo, branch: str) -> None:
+    """Add the reviews that were still waiting for `agent finish` when the branch was merged."""
+    path = layout.review_path(branch)
+    file = repo.root / path
+    written = set(signatures.parse(files.read_bytes(file), path)) if file.exists() else set()
+    if waiting := set(signatures.stored(repo, branch).get(branch, ())) - written:
+        files.write_atomic(file, signatures.render(written | waiting))
+        git.run(repo.root, "--literal-pathspecs", "add", "--", path)

@@ -74,9 +74,10 @@ def _follow_references(assets: Assets, comparison: Comparison, settings: Manifes
         if path not in changed and recognition.kind_of(path, partial(new, path), settings) == "openapi":
             roots.append(path)
     for root in roots:
-        reached = recognition.reached(root, new) & changed
+        # A part counts wherever it lies, even where nothing else would.
+        reached = recognition.reached(root, new).intersection(comparison.changed)
         if reached:
-            reached |= recognition.reached(root, old) & changed
+            reached |= recognition.reached(root, old).intersection(comparison.changed)
             assets.descriptions.append(root)
         for path in reached:
             if assets.kinds.get(path) != "openapi":

@@ -92,14 +92,14 @@ class Comparison:
             self._contents[commit, path] = self._blob(commit, path) if commit else self._file(path)
         return self._contents[commit, path]
 
-    def blob_ids(self, paths: list[str]) -> list[tuple[str, str, str]]:
-        """Each path with the ids of its old and new content."""
+    def blob_ids(self, paths: list[str]) -> dict[str, tuple[str, str]]:
+        """The ids of each file's old and new content."""
         old = git_objects.ids(self.root, [f"{self.merge_base}:{path}" for path in paths])
         if self.in_worktree:
             new = git_objects.ids_in_worktree(self.root, paths)
         else:
             new = git_objects.ids(self.root, [f"{self.head}:{path}" for path in paths])
-        return list(zip(paths, old, new, strict=True))
+        return dict(zip(paths, zip(old, new, strict=True), strict=True))
 
     def all_paths(self, *suffixes: str) -> list[str]:
         """The files with these endings on either side."""

@@ -47,16 +47,15 @@ def read(repo: Repo, branch: str | None, base: str | None = None) -> Dossier:
         if len(diff) > DIFF_LIMIT:
             diff = diff[:DIFF_LIMIT].rpartition("\n")[0] + "\n… the rest is left out; `git diff` shows it.\n"
         last = runs.latest(repo, gate.PRODUCER, place.branch) if repo.state.exists() else None
-        owners = review.possible_owners(proposed)
         return Dossier(
-            summary,
-            manifest,
-            proposed.text or "",
-            proposed.digests.whole,
-            standing.needs,
-            owners,
-            mask(diff),
-            last,
+            summary=summary,
+            manifest=manifest,
+            text=proposed.text or "",
+            digest=proposed.digest,
+            needs=standing.needs,
+            owners=review.possible_owners(proposed),
+            diff=mask(diff),
+            gate=last,
         )
 
 
@@ -104,14 +103,7 @@ def _scratch_copy(repo: Repo, commit: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="steward-gate-", ignore_cleanup_errors=True) as folder:
         root = Path(folder).resolve() / repo.main.name
         git.run(
-            folder,
-            "clone",
-            "--quiet",
-            "--shared",
-            "--no-checkout",
-            "--template=",
-            str(repo.common_dir),
-            str(root),
+            folder, "clone", "-q", "--shared", "--no-checkout", "--template=", str(repo.common_dir), str(root)
         )
         git.run(root, "checkout", "--quiet", "--detach", commit, timeout=300)
         yield root

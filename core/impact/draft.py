@@ -99,7 +99,8 @@ def _computed(
 
     settings, listed, changed = config.manifest, found.listed(), sorted(found.kinds)
     origin = remote.find(repo.root)
-    services = parties.services(changed, config, origin.path.rpartition("/")[2] if origin else repo.main.name)
+    project = origin.path.rpartition("/")[2] if origin else repo.main.name
+    services = parties.services(repo.root, changed, config, project)
     types = found.types()
     return Manifest(
         base_commit=comparison.merge_base,
@@ -145,10 +146,12 @@ def _merged(
     # What followed from an asset goes with it.
     implied = parties.configured_services([asset.path for asset in old.changed_assets], settings)
     services = [
-        name
-        for name in _union(old.affected_services, new.affected_services)
-        if name in new.affected_services or name not in implied
+        name for name in old.affected_services if name in new.affected_services or name not in implied
     ]
+    # A name that is only a guess gives way to those that are there.
+    services = _union(
+        services, [name for name in new.affected_services if name in settings.services or not services]
+    )
 
     def approvers(of: Sequence[manifests.Asset], services: list[str]) -> dict[str, str]:
         needs = parties.requirements(rules, (asset.path for asset in of), services, settings)

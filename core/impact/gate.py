@@ -14,6 +14,7 @@ from ..yamlio import Location
 from . import admission, gate_reviews, naming, owners, parties, risks
 from . import manifest as manifests
 from .admission import Admissions, Found
+from .changes import NOT_ANALYSED, some
 from .comparison import Comparison, base_name
 from .proposal import Proposal
 
@@ -55,7 +56,7 @@ class _Gate:
         self.proposal = proposal
         self.comparison = comparison = proposal.comparison
         changed = sorted(proposal.assets.kinds)
-        summary = f"Changed assets: {_some(changed)}." if changed else "No API or database asset changed."
+        summary = f"Changed assets: {some(changed)}." if changed else "No API or database asset changed."
         self.diff = ledger.observe("diff", f"{comparison.base_ref} ({comparison.merge_base[:7]})", summary)
         ledger.data["assets"] = changed
 
@@ -96,7 +97,9 @@ class _Gate:
                 return bool(proposal.manifest)
         except StewardError as error:
             hint = error.hint or "`steward manifest schema` prints the format."
-            self._find(f"The manifest is not valid: {error.message}", hint)
+            self.ledger.find(
+                "blocking", f"The manifest is not valid: {error.message}", [self.diff], hint=hint
+            )
             return False
         hint = (
             "Run `steward manifest draft`."
@@ -106,7 +109,7 @@ class _Gate:
         if self.tree.branch and (others := naming.brought(self.comparison)):
             hint += f" If this is {others[0]} under another name, give --branch {others[0]}."
         self._find(
-            f"There is no manifest, and the branch changes {_some(sorted(proposal.assets.kinds))}.", hint
+            f"There is no manifest, and the branch changes {some(sorted(proposal.assets.kinds))}.", hint
         )
         return False
 
@@ -131,7 +134,7 @@ class _Gate:
         self._admitted("compatibility_risks", manifest.compatibility_risks, found.changes)
         self._admitted("migration_risks", manifest.migration_risks, found.hazards)
         for one in (*found.changes, *found.hazards):
-            if one.rule == risks.NOT_ANALYSED:
+            if one.rule == NOT_ANALYSED:
                 self.ledger.limit(f"Left to the reviewers: {one.description}")
 
     def _admitted(self, section: str, written: Sequence[manifests.Risk], found: Sequence[Found]) -> None:
@@ -165,6 +168,14 @@ class _Gate:
                 _REDRAFT,
                 ("required_approvers",),
             )
+        for line in self.proposal.codeowners.invalid_lines:
+            message = f"GitHub skips this line of {source}, and so does the gate: {line}"
+            self.ledger.find(
+                "warning",
+                message,
+                [self.diff],
+                hint="Write a pattern, then @owners with only spaces between.",
+            )
         if not named and not self.proposal.requirements:
             self.ledger.limit(
                 f"No CODEOWNERS on {self.comparison.base_ref} covers these assets, so nobody must approve."
@@ -184,10 +195,6 @@ class _Gate:
                 self._find(message, _REDRAFT, ("required_tests",))
         for name in dict.fromkeys([*named, *required]):
             commands.run_test(self.tree, self.ledger, name)
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if names[5:] else "")
 
 
 def _field(at: Location) -> str:

@@ -1,5 +1,7 @@
 """The part of the gate that asks whether the owners agree."""
 
+import shlex
+
 from ..errors import StewardError
 from ..runs.ledger import Ledger
 from ..runs.tree import Tree
@@ -37,7 +39,7 @@ def approvals(proposal: Proposal, tree: Tree, ledger: Ledger) -> None:
     given = sorted(f"{one.owner} {one.verdict} ({one.by}, {one.time})" for one in holding)
     summary = f"{'; '.join(given)}." if given else "No review holds for this content."
     evidence = [ledger.observe("review", layout.review_path(proposal.branch), summary)]
-    ledger.data["digest"] = proposal.digests.whole
+    ledger.data["digest"] = proposal.digest
 
     for one in standing.rejections:
         hint = "The rejection stands until an asset changes or that owner approves."
@@ -46,7 +48,8 @@ def approvals(proposal: Proposal, tree: Tree, ledger: Ledger) -> None:
         message = f"{one.by} is not a member of {one.owner}, so that signature does not count."
         ledger.find("warning", message, evidence)
     for need in standing.missing:
-        hint = f"An owner runs `steward manifest approve {proposal.branch} --as {need.owners[0]}`."
+        command = shlex.join(["steward", "manifest", "approve", proposal.branch, "--as", need.owners[0]])
+        hint = f"An owner runs `{command}`."
         ledger.find("blocking", _missing(need), evidence, hint=hint)
     if (proposal.believed() - proposal.committed).intersection(standing.approvals):
         message = "An approval is not on the branch yet, so CI will not see it."

@@ -20,7 +20,7 @@ from .comparison import find_base
 from .manifest import Manifest
 from .owners import Codeowners
 from .places import Place
-from .signatures import Signature
+from .signatures import Content, Signature
 
 Status = Literal["pending", "draft", "invalid", "rejected", "approved"]
 _ORDER: tuple[Status, ...] = ("pending", "draft", "invalid", "rejected", "approved")
@@ -65,6 +65,11 @@ class _Entry(NamedTuple):
     manifest: Manifest
     signatures: set[Signature]
 
+    @property
+    def paths(self) -> list[str]:
+        """The files whose content decides which of the signatures hold."""
+        return sorted({path for signature in self.signatures for path in signature.assets})
+
 
 class _Lister:
     def __init__(self, repo: Repo, base: str) -> None:
@@ -100,11 +105,8 @@ class _Lister:
             summary = begin(place)
             try:
                 if worktree:
-                    data = (
-                        files.read_bytes(worktree.root / path)
-                        if os.path.isfile(worktree.root / path)
-                        else None
-                    )
+                    file = worktree.root / path
+                    data = files.read_bytes(file) if os.path.isfile(file) else None
                 if data is None or data in merged:  # A squash merge leaves the branch looking unmerged.
                     continue
                 text = manifests.text_of(data, path)
@@ -128,17 +130,8 @@ class _Lister:
 
     @cached_property
     def _seals(self) -> set[str]:
-        span = ("--branches", "--remotes", "--not", self.base)
-        return set(
-            git.run(
-                self.repo.root,
-                "log",
-                "--no-show-signature",
-                f"--format={signatures.SEAL_FORMAT}",
-                *span,
-                "--",
-            ).split()
-        )
+        log = ("log", "--no-show-signature", f"--format={signatures.SEAL_FORMAT}")
+        return set(git.run(self.repo.root, *log, "--branches", "--remotes", "--not", self.base, "--").split())
 
     @cached_property
     def _codeowners(self) -> Codeowners:
@@ -147,24 +140,27 @@ class _Lister:
         )
 
     def _judge(self, entries: list[_Entry]) -> None:
-        forks = {one.place.head: self.history.merge_base(one.place.head) for one in entries if one.signatures}
+        signed = [entry for entry in entries if entry.signatures]
+        forks = {entry.place.head: self.history.merge_base(entry.place.head) for entry in signed}
         names = [
             f"{commit}:{path}"
-            for one in entries
-            if one.signatures
-            for path in one.summary.assets
-            for commit in (forks[one.place.head], one.place.head)
+            for entry in signed
+            for commit in (forks[entry.place.head], entry.place.head)
+            for path in entry.paths
         ]
-        ids = dict(zip(names, git_objects.ids(self.repo.root, names), strict=True))
-        for summary, place, text, manifest, given in entries:
-            paths, sides = summary.assets, (forks.get(place.head), place.head)
-            old, new = ([ids.get(f"{commit}:{path}", "") for path in paths] for commit in sides)
-            if place.worktree and given:
+        known = dict(zip(names, git_objects.ids(self.repo.root, names), strict=True))
+        for entry in entries:
+            place, manifest, paths = entry.place, entry.manifest, entry.paths
+            old = [known[f"{forks[place.head]}:{path}"] for path in paths]
+            if place.worktree:
                 new = git_objects.ids_in_worktree(place.worktree.root, paths)
-            needs = parties.requirements(self._codeowners, paths, manifest.affected_services, self.settings)
-            digests = signatures.digests(text, zip(paths, old, new, strict=True))
-            now = standing.judge(needs, manifest.required_approvers, given, digests, self.settings)
-            fill(summary, manifest, now)
+            else:
+                new = [known[f"{place.head}:{path}"] for path in paths]
+            listed = entry.summary.assets
+            content = Content(entry.text, listed, dict(zip(paths, zip(old, new, strict=True), strict=True)))
+            needs = parties.requirements(self._codeowners, listed, manifest.affected_services, self.settings)
+            now = standing.judge(needs, manifest.required_approvers, entry.signatures, content, self.settings)
+            fill(entry.summary, manifest, now)
 
 
 def begin(place: Place) -> Summary:
@@ -187,7 +183,9 @@ def fill(summary: Summary, manifest: Manifest, now: standing.Standing) -> None:
     summary.approved_by = list(dict.fromkeys(one.owner for one in now.approvals))
     summary.missing = [need.who for need in now.missing]
     summary.rejections = now.rejections
-    unfinished = any(manifests.unfinished(manifest))
-    summary.status = (
-        "rejected" if now.rejections else "draft" if unfinished else "pending" if now.missing else "approved"
-    )
+    if now.rejections:
+        summary.status = "rejected"
+    elif any(manifests.unfinished(manifest)):
+        summary.status = "draft"
+    else:
+        summary.status = "pending" if now.missing else "approved"

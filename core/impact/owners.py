@@ -68,8 +68,14 @@ class _Section:
 class Codeowners:
     def __init__(self, text: str = "", dialect: Dialect = "github", path: str | None = None) -> None:
         self.path = path
+        self.invalid_lines: list[str] = []  # which GitHub skips
         lines = [line for line in map(str.strip, text.split("\n")) if line and not line.startswith("#")]
-        self._sections = _gitlab_sections(lines) if dialect == "gitlab" else [_github_section(lines)]
+        if dialect == "gitlab":
+            self._sections = _gitlab_sections(lines)
+        else:
+            rules = list(map(_github_rule, lines))
+            self.invalid_lines = [line for line, rule in zip(lines, rules, strict=True) if not rule]
+            self._sections = [_Section(rules=[rule for rule in rules if rule])]
 
     def requirements(self, path: str) -> list[Requirement]:
         """What a change to this file needs: the last matching line of each section."""
@@ -96,14 +102,12 @@ def load(read: Callable[[str], bytes | None], dialect: Dialect | None = None) ->
     return Codeowners()
 
 
-def _github_section(lines: Iterable[str]) -> _Section:
-    section = _Section()
-    for line in lines:
-        pattern, rest = _split(line)
-        words = rest.partition("#")[0].split()
-        if not pattern.startswith(("!", "\\#")) and all(map(_OWNER.fullmatch, words)):
-            section.rules.append(_Rule(_github_globs(pattern), _owners_in(words)))
-    return section
+def _github_rule(line: str) -> _Rule | None:
+    pattern, rest = _split(line)
+    words = rest.partition("#")[0].split()
+    if pattern.startswith(("!", "\\#")) or not all(map(_OWNER.fullmatch, words)):
+        return None
+    return _Rule(_github_globs(pattern), _owners_in(words))
 
 
 def _github_globs(pattern: str) -> tuple[str, ...]:

@@ -1,8 +1,9 @@
 """Who a change concerns: its services, their consumers, and the owners who must approve it."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from .. import paths
 from ..config import Config
@@ -18,7 +19,10 @@ from .settings import ManifestSettings
 
 # Searching for more than this many routes and tables costs time, and finds the same consumers.
 _MOST_TERMS = 100
-_SERVICE_FOLDER = re.compile(r"(?:services?|apps|packages|modules|clients|cmd)/([^/]+)/")
+_SERVICE_FOLDER = re.compile(r"(?:(?:micro)?services?|apps|packages|modules|clients|consumers|cmd)/([^/]+)/")
+_BUILD_FILES = (
+    "package.json pyproject.toml go.mod pom.xml build.gradle build.gradle.kts Cargo.toml Gemfile".split()
+)
 _NOT_CODE = ("*.md", "*.rst", "*.txt", "*.lock", "*.sql", "docs/", ".steward/", f"{layout.FOLDER}/")
 
 
@@ -53,14 +57,13 @@ def configured_services(files: list[str], settings: ManifestSettings) -> list[st
     ]
 
 
-def services(assets: list[str], config: Config, project: str) -> list[str]:
-    """From the config; else the repository's name in its hub, a folder under services/, or the project."""
+def services(root: Path, assets: list[str], config: Config, project: str) -> list[str]:
+    """From the config; else the repository's name in its hub, the service's folder, or the project."""
     if named := configured_services(assets, config.manifest):
         return named
     if config.hub.service:
         return [config.hub.service] if assets else []
-    folders = (_SERVICE_FOLDER.match(path) for path in assets)
-    return list(dict.fromkeys(folder[1] if folder else project for folder in folders))
+    return list(dict.fromkeys(_service_folder(root, path) or project for path in assets))
 
 
 def consumers(
@@ -120,21 +123,26 @@ def _in_code(
     files = {path for path, line in comparison.grep(options, left_out) if mentions.pattern.search(line)}
     yield from configured_services(list(files), settings)
     claimed = PathSet(pattern for service in settings.services.values() for pattern in service.paths)
-    homes = set(map(_home, assets))
-    for path in files:
-        if (
-            not claimed.covers(path)
-            and (home := _home(path))
-            and home not in homes
-            and not home.startswith(("test", "."))
-        ):
+    own = {_home(comparison.root, path) for path in assets}
+    for home in {_home(comparison.root, path) for path in files if not claimed.covers(path)} - own:
+        if home and not home.startswith(("test", ".")):
             yield home
 
 
-def _home(path: str) -> str:
+def _service_folder(root: Path, path: str) -> str | None:
+    """A folder such as services/NAME, or else the nearest that is built on its own."""
+    if listed := _SERVICE_FOLDER.match(path):
+        return listed[1]
+    for folder in PurePosixPath(path).parents[:-1]:
+        if any(os.path.exists(root / folder / name) for name in _BUILD_FILES):
+            return folder.name
+    return None
+
+
+def _home(root: Path, path: str) -> str:
     """The folder that stands for a service where the config names none."""
-    folder = _SERVICE_FOLDER.match(path) or re.match(r"(?:src/)?+([^/]+)/", path)
-    return folder[1] if folder else ""
+    top = re.match(r"(?:src/)?+([^/]+)/", path)
+    return _service_folder(root, path) or (top[1] if top else "")
 
 
 def _in_hub(repo: Repo, mentions: _Mentions, assets: list[str]) -> Iterator[str]:

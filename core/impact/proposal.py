@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from .. import clock
 from .. import config as configs
 from ..config import Config
 from ..errors import StewardError
@@ -15,7 +16,7 @@ from .comparison import Comparison, find_base
 from .manifest import Manifest
 from .owners import Codeowners, Requirement
 from .places import Place
-from .signatures import Digests, Signature
+from .signatures import Content, Signature, Verdict
 
 if TYPE_CHECKING:
     from ..runs.tree import Approval
@@ -50,12 +51,24 @@ class Proposal:
     @cached_property
     def paths(self) -> list[str]:
         """The changed assets, with any changed file that the manifest adds to them."""
-        listed = {asset.path for asset in self.manifest.changed_assets}
-        return sorted(self.assets.kinds.keys() | listed.intersection(self.comparison.changed))
+        return sorted(self._named_paths.intersection(self.comparison.changed))
 
     @cached_property
-    def digests(self) -> Digests:
-        return signatures.digests(self.text or "", self.comparison.blob_ids(self.paths))
+    def content(self) -> Content:
+        signed = (path for signature in self.believed() for path in signature.assets)
+        ids = self.comparison.blob_ids(sorted({*self._named_paths, *signed}))
+        return Content(self.text or "", list(self.assets.kinds), ids)
+
+    @property
+    def digest(self) -> str:
+        return self.content.digest(self._named_paths)
+
+    def signed(self, owner: str, verdict: Verdict, by: str, note: str) -> Signature:
+        return self.content.signed(self._named_paths, owner, verdict, by, clock.now(), note)
+
+    @cached_property
+    def _named_paths(self) -> set[str]:
+        return {*self.assets.kinds, *(asset.path for asset in self.manifest.changed_assets)}
 
     @cached_property
     def codeowners(self) -> Codeowners:
@@ -76,7 +89,7 @@ class Proposal:
 
     def standing(self, forge: Sequence["Approval"] = ()) -> standing.Standing:
         named = self.manifest.required_approvers
-        return standing.judge(self.requirements, named, self.believed(), self.digests, self.settings, forge)
+        return standing.judge(self.requirements, named, self.believed(), self.content, self.settings, forge)
 
 
 @contextmanager

@@ -23,6 +23,9 @@ _TELLING_SUFFIXES = DATA_SUFFIXES + GRAPHQL_SUFFIXES + _SQL_SUFFIXES + _OTHER_SU
 _TELLING_WORDS = re.compile("migrat|alembic|versions/|flyway|liquibase|changelog|schema")
 _MIGRATION_PATH = re.compile(r"(?:^|/)(?:migrat(?:e|ions?)|alembic|flyway|liquibase|changelogs?)/", re.I)
 _NUMBERED = re.compile(r"(?:^|/)(?:[vm]?\d+[\d._]*[_-]|\d+\.|version\d)[^/]*\Z", re.I)
+_MEANT_TO_CHANGE = re.compile(
+    r"R__|(?:schema|structure|current)\.|(?:db\.)?changelog(?:-master|-root)?\.[a-z]+$"
+)
 _FILE_REF = re.compile(rb"""\$ref["']?\s*:\s*+(?:[>|]-?\s++)?["']?+([^#"'\s][^#"'\r\n,}]*)""")
 _VERSION_KEY = rb"""["']?\s*:\s*["']?[23]\b"""
 _JSON_SECTION = re.compile(rb"""(?:paths|webhooks|channels|components)["']?\s*:\s*\{""")
@@ -53,8 +56,12 @@ def is_ignored(path: str, settings: ManifestSettings) -> bool:
 
 
 def is_migration(path: str) -> bool:
-    """Whether a file is run once, rather than describing the schema as it should now be."""
     return bool(_MIGRATION_PATH.search(path) or _NUMBERED.search(path))
+
+
+def runs_once(path: str) -> bool:
+    """A migration that may not be edited, unlike a repeatable one, a dump of the schema or a list of others."""
+    return is_migration(path) and not _MEANT_TO_CHANGE.match(posixpath.basename(path))
 
 
 def is_likely(path: str, settings: ManifestSettings) -> bool:

@@ -4,11 +4,10 @@ import os
 import tempfile
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
-from .. import clock, context, documents, git, locks, memos, sessions, store
+from .. import context, documents, git, locks, memos, sessions, store
 from ..errors import RevisionConflict, StewardError
 from ..journal.writer import record
 from ..masking import mask
@@ -18,9 +17,7 @@ from . import layout, manifest, places, proposal, signatures, standing
 from .owners import owner_key
 from .places import Place
 from .proposal import Proposal
-from .signatures import Signature
-
-Verdict = Literal["approved", "rejected"]
+from .signatures import Signature, Verdict
 
 
 class Signed(Struct):
@@ -62,39 +59,18 @@ def sign(
         with proposal.opened(repo, place, base) as proposed:
             identity = git.identity(repo.root)
             owner = _checked_owner(proposed, owner, identity)
-            now = proposed.digests
-            if seen not in (None, now.whole):
+            if seen not in (None, proposed.digest):
                 raise RevisionConflict(f"{place.branch} has changed since you read it.", "Read it again.")
-            signature = Signature(
-                owner, verdict, identity, clock.now(), now.whole, now.assets, mask(note.strip())
-            )
+            signature = proposed.signed(owner, verdict, identity, mask(note.strip()))
             commit = None if agent else _commit(repo, place, proposed.believed() | {signature})
-            with store.transaction(repo):
-                signatures.remember(repo, place.branch, signature)
-                record(
-                    repo,
-                    "manifest",
-                    status=verdict,
-                    branch=place.branch,
-                    owner=owner,
-                    by=identity,
-                    note=note,
-                    subject=proposed.path,
-                )
+            _keep(proposed, signature)
             missing = [need.who for need in proposed.standing().missing]
             unfinished = any(manifest.unfinished(proposed.manifest))
         _tell_agent(repo, place, signature)
         if push and commit:
             commit = _push(repo, place, commit, base)
-    return Signed(
-        place.branch,
-        signature,
-        commit,
-        str(agent.root) if agent else "",
-        bool(push and commit),
-        missing,
-        unfinished,
-    )
+    waits_for = str(agent.root) if agent else ""
+    return Signed(place.branch, signature, commit, waits_for, bool(push and commit), missing, unfinished)
 
 
 def commit_waiting(repo: Repo) -> str | None:
@@ -136,6 +112,22 @@ def _checked_owner(proposed: Proposal, owner: str, identity: str) -> str:
             f"{identity} is not a member of {owner}.", f"The base's config lets these sign: {members}."
         )
     return known.get(owner_key(owner), owner.strip().lstrip("@"))
+
+
+def _keep(proposed: Proposal, signature: Signature) -> None:
+    repo, branch = proposed.repo, proposed.branch
+    with store.transaction(repo):
+        signatures.remember(repo, branch, signature)
+        record(
+            repo,
+            "manifest",
+            status=signature.verdict,
+            branch=branch,
+            subject=proposed.path,
+            owner=signature.owner,
+            by=signature.by,
+            note=signature.note,
+        )
 
 
 def _has_agent(worktree: Repo) -> bool:
@@ -182,7 +174,7 @@ def commit_file(repo: Repo, place: Place, path: str, text: str, message: str) ->
         git.run(root, "read-tree", place.head, env=own_index)
         git.run(root, *stage, env=own_index)
         tree = git.run(root, "write-tree", env=own_index)
-    signing = ["--gpg-sign"] * (git.ask(root, "config", "--bool", "commit.gpgSign") == "true")
+    signing = ["--gpg-sign"] if git.ask(root, "config", "--bool", "commit.gpgSign") == "true" else []
     commit = git.run(root, "commit-tree", *signing, tree, "-p", place.head, stdin=message.encode())
     if place.worktree:
         git.run(root, *stage)  # First, since it fails while another git command holds the index.
@@ -210,14 +202,8 @@ def _push(repo: Repo, place: Place, commit: str, base: str | None) -> str:
     target = f"refs/heads/{place.branch}"
     try:
         if git.call(repo.root, "push", "--quiet", remote, f"{commit}:{target}", timeout=120).returncode:
-            git.run(
-                repo.root,
-                "fetch",
-                "--quiet",
-                remote,
-                f"+{target}:refs/remotes/{remote}/{place.branch}",
-                timeout=120,
-            )
+            tracking = f"refs/remotes/{remote}/{place.branch}"
+            git.run(repo.root, "fetch", "--quiet", remote, f"+{target}:{tracking}", timeout=120)
             if (moved := places.locate(repo, place.branch)).remote:
                 with proposal.opened(repo, moved, base) as proposed:
                     commit = _commit(repo, moved, proposed.believed())

@@ -8,7 +8,7 @@ from .. import files
 from ..errors import StewardError
 from . import recognition
 from .assets import Assets
-from .changes import NOT_ANALYSED, Change, Hazard, Read, not_analysed
+from .changes import NOT_ANALYSED, Change, Hazard, Read, not_analysed, some
 from .comparison import Comparison
 from .settings import ManifestSettings
 
@@ -100,20 +100,15 @@ def _migration(
 ) -> Iterator[Hazard]:
     old_path = assets.renamed_from.get(path, path)
     deleted = comparison.new(path) is None
-    if comparison.old(old_path) is not None and recognition.is_migration(old_path):
+    if comparison.old(old_path) is not None and recognition.runs_once(old_path):
         done = "deletes" if deleted else "edits" if path == old_path else f"renames {old_path},"
         text = f"{done} a migration that is already merged; databases that ran it will differ from new ones"
         yield Hazard("schema", "merged-migration", path, 0, text)
         if deleted:
             return
     if assets.kinds[path] == "code-migration":
-        yield Hazard(
-            "schema",
-            NOT_ANALYSED,
-            path,
-            0,
-            "is a migration in code, which is not analysed: describe what it does",
-        )
+        text = "is a migration in code, which is not analysed: describe what it does"
+        yield Hazard("schema", NOT_ANALYSED, path, 0, text)
     elif not _WAY_BACK.search(path):
         from .migrations import analysis, script
 
@@ -122,9 +117,7 @@ def _migration(
         hazards = analysis.analyse(path, after, dialect, before)
         yield from hazards
         if lost := list(dict.fromkeys(one.target for one in hazards if one.rule == "data-loss")):
-            text = (
-                f"no rollback brings back the data of {', '.join(lost[:10])}{' and more' * (len(lost) > 10)}"
-            )
+            text = f"no rollback brings back the data of {some(lost)}"
             yield Hazard("irreversible", "no-way-back", path, 0, text)
 
 

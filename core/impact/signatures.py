@@ -3,8 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -25,14 +25,17 @@ _HEADER = (
 # A rebase moves these on, and they are no part of what an owner judges.
 _POSITIONS = re.compile(r"^(base_commit|knowledge_revision): *\S+", re.M)
 
+Verdict = Literal["approved", "rejected"]
+
 
 class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     owner: str
-    verdict: Literal["approved", "rejected"]
+    verdict: Verdict
     by: str  # the git identity
     time: str
     digest: str  # of the manifest and the assets, which an approval holds for
-    assets_digest: str  # of the assets alone, which a rejection holds for
+    assets: tuple[str, ...]
+    assets_digest: str  # of those alone, which a rejection holds for
     note: str = ""
 
     @property
@@ -45,15 +48,32 @@ class ReviewFile(Document):
     reviews: list[Signature]
 
 
-class Digests(msgspec.Struct, frozen=True):
-    whole: str
-    assets: str
+class Content(NamedTuple):
+    """A branch as it is now, which a signature holds for or does not."""
 
+    manifest_text: str
+    assets: Sequence[str]  # those that steward recognises
+    ids: dict[str, tuple[str, str]]  # old and new, of each file that the manifest or a signature names too
 
-def digests(manifest_text: str, assets: Iterable[tuple[str, str, str]]) -> Digests:
-    """`assets` are paths with the ids of their old and new content."""
-    of_assets = seal(json.dumps(sorted(one for one in assets if one[1] != one[2])))
-    return Digests(seal(_POSITIONS.sub(r"\1", manifest_text).strip() + of_assets), of_assets)
+    def digest(self, paths: Iterable[str]) -> str:
+        return seal(_POSITIONS.sub(r"\1", self.manifest_text).strip() + self.assets_digest(paths))
+
+    def assets_digest(self, paths: Iterable[str]) -> str:
+        changed = [(path, *self.ids[path]) for path in sorted(paths) if len(set(self.ids[path])) == 2]
+        return seal(json.dumps(changed))
+
+    def has_assets_of(self, signature: Signature) -> bool:
+        """Judged by the files that were signed for, so that listing another one lifts no rejection."""
+        is_same = self.assets_digest(signature.assets) == signature.assets_digest
+        return is_same and set(self.assets).issubset(signature.assets)
+
+    def signed(
+        self, paths: Iterable[str], owner: str, verdict: Verdict, by: str, time: str, note: str
+    ) -> Signature:
+        assets = tuple(sorted(paths))
+        return Signature(
+            owner, verdict, by, time, self.digest(assets), assets, self.assets_digest(assets), note
+        )
 
 
 def seal(text: str) -> str:
@@ -82,6 +102,11 @@ def remember(repo: Repo, branch: str, signature: Signature) -> None:
             "INSERT OR IGNORE INTO manifest_signatures VALUES (?, ?)",
             (branch, msgspec.json.encode(signature).decode()),
         )
+
+
+def forget(repo: Repo, branch: str) -> None:
+    with store.transaction(repo) as db:
+        db.execute("DELETE FROM manifest_signatures WHERE branch = ?", (branch,))
 
 
 def stored(repo: Repo, branch: str | None = None) -> dict[str, list[Signature]]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from .owners import Requirement, owner_key
 from .settings import ManifestSettings
-from .signatures import Digests, Signature
+from .signatures import Content, Signature
 
 if TYPE_CHECKING:
     from ..runs.tree import Approval
@@ -64,7 +64,7 @@ def judge(
     requirements: Sequence[Requirement],
     named: Sequence[str],
     signatures: Iterable[Signature],
-    now: Digests,
+    now: Content,
     settings: ManifestSettings,
     forge: Sequence["Approval"] = (),
 ) -> Standing:
@@ -81,14 +81,15 @@ def judge(
         owner = owner_key(one.owner)
         if not may_sign(one.by, one.owner, settings):
             standing.outsiders.append(one)
-        elif one.assets_digest != now.assets:
-            voided.update([owner] * (one.verdict == "approved"))
+        elif not now.has_assets_of(one):
+            if one.verdict == "approved":
+                voided.add(owner)
         else:
             # A rejection takes back the owner's approvals, and an approval the owner's rejection.
             latest = {
                 key: old for key, old in latest.items() if key[0] != owner or old.verdict == one.verdict
             }
-            if one.verdict == "rejected" or one.digest == now.whole:
+            if one.verdict == "rejected" or one.digest == now.digest(one.assets):
                 latest[owner, _person(one)] = one
             else:
                 voided.add(owner)
@@ -119,17 +120,11 @@ def _signers(owners: Sequence[str], approvals: list[Signature], settings: Manife
 
 
 def _from_forge(
-    reviews: Sequence["Approval"], owners: Iterable[str], now: Digests, settings: ManifestSettings
+    reviews: Sequence["Approval"], owners: Iterable[str], now: Content, settings: ManifestSettings
 ) -> list[Signature]:
     return [
-        Signature(
-            owner,
-            "approved" if one.approved else "rejected",
-            one.user,
-            one.time,
-            now.whole,
-            now.assets,
-            ON_FORGE,
+        now.signed(
+            now.assets, owner, "approved" if one.approved else "rejected", one.user, one.time, ON_FORGE
         )
         for owner in owners
         for one in reviews

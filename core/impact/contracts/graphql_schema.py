@@ -49,8 +49,7 @@ def compare(read_old: Read, read_new: Read, changed: list[str], everything: list
         text = found.description.removesuffix(".")
         if (
             found.type.name == "DESCRIPTION_CHANGED"
-            or text.startswith("Standard scalar")
-            or text.split()[0] in _BUILT_IN
+            or text.removeprefix("Standard scalar ").split()[0] in _BUILT_IN
         ):
             continue
         # A caller that sends what it always sent is not touched by a new optional input.
@@ -113,15 +112,31 @@ def _build(definitions: list[Any]) -> graphql.GraphQLSchema:
 
 
 def _undefined(definitions: list[Any]) -> Iterator[Any]:
-    """Empty definitions of the types that are only extended here, as in a federated subgraph.
+    """Stand-ins for the types that are defined elsewhere: in code, or in another subgraph.
 
-    graphql-core would drop their extensions without a word.
+    graphql-core would refuse one that is used, and drop the extensions of one without a word.
     """
     defined = {node.name.value for node in definitions if isinstance(node, language.TypeDefinitionNode)}
+    defined |= _BUILT_IN
     for node in definitions:
         if isinstance(node, language.TypeExtensionNode) and node.name.value not in defined:
             defined.add(node.name.value)
             yield getattr(language, type(node).__name__.replace("Extension", "Definition"))(name=node.name)
+    for name in _used_types(definitions):
+        if name.value not in defined:
+            defined.add(name.value)
+            yield language.ScalarTypeDefinitionNode(name=name)
+
+
+def _used_types(nodes: Sequence[Any]) -> Iterator[language.NameNode]:
+    """Those of fields and arguments."""
+    for node in nodes:
+        kind = getattr(node, "type", None)
+        while kind and not isinstance(kind, language.NamedTypeNode):
+            kind = kind.type
+        if kind:
+            yield kind.name
+        yield from _used_types(getattr(node, "fields", None) or getattr(node, "arguments", None) or ())
 
 
 def _deprecated(schema: graphql.GraphQLSchema) -> Iterator[str]:

@@ -6,7 +6,7 @@ import yaml
 
 from steward.core.errors import StewardError
 from steward.core.impact import draft
-from support.impact import API, BRANCH, BREAKING_API, CHANGE, CONFIG, MANIFEST, SHOP, propose
+from support.impact import API, BRANCH, BREAKING_API, CHANGE, CONFIG, MANIFEST, SHOP, edit, propose
 
 SPLIT = {
     "spec/main.yml": "openapi: 3.0.0\npaths:\n  /pets:\n    $ref: paths/pets.yml\n",
@@ -119,6 +119,18 @@ def test_what_cannot_be_vouched_for_is_a_risk(project, path, content, expected):
     assert kind != "compatible"
 
 
+def test_a_repeatable_migration_may_be_edited(project):
+    path, view = "db/migration/R__views.sql", "CREATE OR REPLACE VIEW v AS SELECT {};"
+    ((_, text),) = risks(drafted(project, {path: view.format(1)}, {path: view.format(2)}))
+    assert text.endswith("[replace]")
+
+
+def test_a_redraft_adds_no_guess_to_the_services_that_a_person_named(project):
+    propose(project, base={"api/billing.yaml": API})
+    edit(project, MANIFEST, f"- {project.root.name}\n", "- billing\n")
+    assert draft.draft(project.repo).manifest.affected_services == ["billing"]
+
+
 def test_without_buf_a_proto_is_not_analysed(project, monkeypatch):
     monkeypatch.setattr("steward.core.impact.contracts.protobuf.shutil.which", lambda *_, **__: None)
     ((_, text),) = risks(drafted(project, {}, {"a.proto": 'syntax = "proto3";'}))
@@ -138,6 +150,17 @@ def test_consumers_from_code_and_the_hub_with_no_config(project):
     }
     manifest = drafted(project, base, {"services/billing/api.yaml": BREAKING_API})
     assert (manifest.affected_services, manifest.affected_consumers) == (["billing"], ["ledger", "report"])
+
+
+def test_a_folder_that_is_built_on_its_own_is_a_service(project):
+    base = {
+        "backend/billing/go.mod": "",
+        "backend/billing/spec/api.yaml": API,
+        "backend/ledger/go.mod": "",
+        "backend/ledger/client/post.go": 'Post("/invoices")',
+    }
+    manifest = drafted(project, base, {"backend/billing/spec/api.yaml": BREAKING_API})
+    assert (manifest.affected_services, manifest.affected_consumers) == (["billing"], ["ledger"])
 
 
 @pytest.mark.parametrize("saved", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n")])

@@ -255,3 +255,18 @@ def test_a_migration_in_code_must_be_described_in_any_words(project):
         project, migration_risks=[{"type": "schema", "description": "Adds a column", "rollback": "Drop it"}]
     )
     assert reasons(project) == ""
+
+
+def test_listing_another_file_lifts_no_rejection(project):
+    propose(project, change=CHANGE | {"README.md": "More\n"})
+    review.sign(project.repo, None, "dba", "rejected", "Keep the memo")
+    edit(project, MANIFEST, "affected_services:", "  - {type: api, path: README.md}\naffected_services:")
+    assert "dba rejected this change" in reasons(project)
+    project.commit({"db/migrations/003_copy.sql": "CREATE TABLE memos (memo text);"})
+    assert "rejected" not in reasons(project)
+
+
+def test_a_line_of_codeowners_that_github_skips_is_named(project):
+    propose(project, base=SHOP | {".github/CODEOWNERS": "/api/ @one, @two\n"})
+    (warning,) = gate.run(project.repo).findings
+    assert warning.message.endswith("and so does the gate: /api/ @one, @two")

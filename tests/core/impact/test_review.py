@@ -4,7 +4,18 @@ from steward.core import context
 from steward.core.errors import RevisionConflict, StewardError
 from steward.core.impact import archive, audit, dossier, listing, review
 from steward.core.releases import notices
-from support.impact import BRANCH, CHANGE, MANIFEST, REVIEW, approve, clone, finish_draft, propose, reasons
+from support.impact import (
+    BRANCH,
+    CHANGE,
+    MANIFEST,
+    REVIEW,
+    approve,
+    clone,
+    edit,
+    finish_draft,
+    propose,
+    reasons,
+)
 from support.project import Project
 
 
@@ -108,6 +119,22 @@ def test_archive_refuses_the_unmerged_and_reports_a_regression(desk):
     assert desk.git("ls-files", "docs/impact").split() == [
         f"docs/impact/archive/{BRANCH}{n}.yaml" for n in ("-2", "")
     ]
+
+
+def test_the_list_shows_a_rejection_for_an_asset_left_out(project):
+    edit(propose(project), MANIFEST, "  - type: ddl\n    path: db/migrations/002_memo.sql\n", "")
+    review.sign(project.repo, None, "dba", "rejected", "The migration is missing")
+    assert statuses(project) == {BRANCH: "rejected"}
+
+
+def test_archive_takes_along_a_review_that_was_never_committed(desk, tmp_path):
+    desk.git("worktree", "add", "-q", str(tmp_path / "agent"), BRANCH)
+    context.create(Project(tmp_path / "agent").repo, ["api/"])
+    approve(desk, "dba", branch=BRANCH)
+    desk.git("merge", "-q", BRANCH)
+    archive.archive(desk.repo, commit=True)
+    assert "owner: dba" in desk.git("show", f"HEAD:docs/impact/archive/{BRANCH}.review.yaml")
+    assert desk.git("status", "--porcelain") == ""
 
 
 def test_an_audit_draws_from_each_type_and_keeps_verdicts(desk):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from ...changes import some
 from .description import sequence
 from .shapes import LOWER_BOUNDS, OPAQUE, UPPER_BOUNDS, Shape, literal
 
@@ -86,8 +87,7 @@ def _covers(wide: Shape, narrow: Shape, as_text: bool) -> bool:
 
 
 def _listed(values: set[str]) -> str:
-    shown = ", ".join(value.strip('"') or '""' for value in sorted(values)[:8])
-    return shown if len(values) <= 8 else f"{shown} and {len(values) - 8} more"
+    return some([value.strip('"') or '""' for value in sorted(values)])
 
 
 def _enum(old: Shape, new: Shape) -> Iterator[Delta]:

@@ -51,6 +51,13 @@ def test_a_federated_extension_is_not_dropped():
     ]
 
 
+def test_a_scalar_that_code_defines_does_not_stop_the_comparison():
+    old = {"a.graphql": "type Query { at: [AWSDateTime!], upload(file: Upload): ID }"}
+    assert compare(graphql_schema, old, {"a.graphql": "type Query { at: [AWSDateTime!], upload: ID }"})[
+        -1
+    ] == ("breaking", "file")
+
+
 def test_broken_graphql_names_its_line():
     with pytest.raises(StewardError, match=r"a\.graphql:2"):
         compare(graphql_schema, {}, {"a.graphql": "type A {\n a: }"})

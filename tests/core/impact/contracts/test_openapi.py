@@ -307,5 +307,5 @@ def test_malformed_descriptions_never_crash_and_equal_ones_never_differ(one, oth
 
 
 def test_a_file_that_does_not_parse_names_its_line():
-    with pytest.raises(StewardError, match=r"a\.yaml:3"):
+    with pytest.raises(StewardError, match=r"a\.yaml:2"):
         compare({}.get, "a.yaml", {"a.yaml": b"openapi: 3.0.0\npaths: [\n"}.get, "a.yaml")
