@@ -16,6 +16,7 @@ from .index import Index, consult
 from .symbols import Resolver, split
 
 _MENTION = re.compile(r"[^\s,;()\[\]`'\"，。；：、（）]+")
+_ASCII_RUN = re.compile(r"[!-~]+")
 _SYMBOL = re.compile(r"[^:]+\.\w+(?:#|::).+")
 
 
@@ -29,11 +30,15 @@ class Answer(Document):
     question: str = ""
 
 
+# A sentence with ids and references in it, or a list of them, will do for an Answer.
+Given = Answer | str | list[str]
+
+
 class Answers(Document):
-    touches: Answer | str
-    definitions: Answer | str
-    decisions: Answer | str
-    terms: Answer | str
+    touches: Given
+    definitions: Given
+    decisions: Given
+    terms: Given
 
 
 class Accepted(Struct):
@@ -70,8 +75,14 @@ def _parse(text: str, source: str) -> dict[str, Answer]:
         line = yamlio.line_of(text, error.location)
         hint = f"The questions are {', '.join(QUESTIONS)}. {HOW_TO_ANSWER}"
         raise StewardError(f"{source}:{line}: {error}", hint) from error
-    answers = {key: getattr(given, key) for key in QUESTIONS}
-    return {key: Answer(each) if isinstance(each, str) else each for key, each in answers.items()}
+    return {key: _as_answer(getattr(given, key)) for key in QUESTIONS}
+
+
+def _as_answer(given: Given) -> Answer:
+    if isinstance(given, list):
+        symbols = [each for each in given if _SYMBOL.fullmatch(each)]
+        return Answer(entries=[each for each in given if each not in symbols], symbols=symbols)
+    return Answer(given) if isinstance(given, str) else given
 
 
 def _checked(index: Index, answers: dict[str, Answer]) -> tuple[Accepted, list[str]]:
@@ -82,8 +93,8 @@ def _checked(index: Index, answers: dict[str, Answer]) -> tuple[Accepted, list[s
     for key, answer in answers.items():
         entries, symbols = _citations(index, answer)
         for name in entries:
-            if page := retrieval.lookup(index, name):
-                cited.append(page.id)
+            if pages := retrieval.lookup(index, name):
+                cited += [page.id for page in pages]
             else:
                 problems.append(f"{key}.entries: there is no entry {name!r} within your clearance.")
         for reference in symbols:
@@ -107,5 +118,7 @@ def _citations(index: Index, answer: Answer) -> tuple[list[str], list[str]]:
     if entries or symbols:
         return entries, symbols
     mentions = [mention.rstrip(".:") for mention in _MENTION.findall(answer.answer)[:500]]
-    entries = [each for each in mentions if index.pages("id = ?", each)]
+    # Chinese puts no space around an id.
+    inner = [run for mention in mentions for run in _ASCII_RUN.findall(mention)]
+    entries = [each for each in dict.fromkeys([*mentions, *inner]) if index.pages("id = ?", each)]
     return entries, [each for each in mentions if _SYMBOL.fullmatch(each)]

@@ -80,6 +80,9 @@ class Entry:
 
     def field(self, key: str) -> str:
         value = self.meta.get(key)
+        if self.problem:  # one slip, such as `owner: @team`, should not cost the page its id and title
+            line = re.search(rf"^{key} *[:=] *(.*)", self.header, re.M)
+            value = line and line[1].strip().strip("\"'")
         return value.strip() if isinstance(value, str) else ""
 
     def items(self, key: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -18,6 +19,7 @@ from .shelves import Shelf
 
 Via = Literal["cli", "mcp", "read"]
 DEFAULT_LIMIT = 10
+_CITED_LINES = re.compile(r":\d+(?:-\d+)?\Z")
 
 
 class Hit(Struct):
@@ -103,14 +105,21 @@ def locate(repo: Repo, name: str) -> tuple[Shelf, Entry]:
     return consult(repo, lambda index: _locate(index, name))
 
 
-def lookup(index: Index, name: str) -> Page | None:
-    """By id, else by path. The repository's own entry comes before the hub's."""
+def lookup(index: Index, name: str) -> list[Page]:
+    """The entry with this id, path or citation, the repository's before the hub's. Else all with this title."""
     name = name.strip().encode(errors="replace").decode()
     found = index.pages("id = ?1 COLLATE NOCASE ORDER BY id != ?1, source DESC, name", name)
     for shelf in index.shelves.values():
-        path = name.removeprefix("./").removeprefix("hub:").removeprefix(f"{shelf.prefix}/")
+        path = (
+            _CITED_LINES.sub("", name)
+            .removeprefix("./")
+            .removeprefix("hub:")
+            .removeprefix(f"{shelf.prefix}/")
+        )
         found = found or index.pages("source = ?1 AND name IN (?2, ?2 || '.md')", shelf.source, path)
-    return found[0] if found else None
+    if found:
+        return found[:1]
+    return [page for page, phrase in ranking.named(index, name) if phrase == " ".join(words.units(name))]
 
 
 def hits(index: Index, pages: Sequence[Page], terms: list[str], trace: str) -> list[Hit]:
@@ -197,17 +206,17 @@ def _maps(index: Index) -> list[tuple[Shelf, str]]:
 
 
 def _locate(index: Index, name: str) -> tuple[Shelf, Entry]:
-    listed = lookup(index, name)
-    alike = [] if listed else ranking.named(index, name)
-    exact = [page for page, phrase in alike if phrase == " ".join(words.units(name))]
-    listed = listed or (exact[0] if len(exact) == 1 else None)
-    if listed and (page := index.open(listed)):
-        return index.shelves[listed.source], page
+    found = lookup(index, name)
+    if len(found) > 1:
+        choices = ", ".join(page.id for page in found)
+        raise StewardError(f"Several entries are called {name!r}.", f"Give one of their ids: {choices}.")
+    if found and (page := index.open(found[0])):
+        return index.shelves[found[0].source], page
     from rapidfuzz import fuzz, process
 
     ids = [entry_id for (entry_id,) in index.db.execute("SELECT id FROM pages WHERE id IS NOT NULL")]
     near = process.extract(name[:200], ids, scorer=fuzz.ratio, limit=3, score_cutoff=75)
-    close = [page.id for page in exact[:3]] or [found[0] for found in near]
+    close = [entry_id for entry_id, _, _ in near]
     hint = f"Did you mean {' or '.join(close)}?" if close else "Search for it to learn its id."
     raise StewardError(f"There is no entry {name[:200]!r} within your clearance.", hint)
 

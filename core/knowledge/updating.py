@@ -44,7 +44,7 @@ def update(repo: Repo, name: str, expected: str, content: bytes) -> Revision:
             raise on_base or revisions.changed_here(repo, path, current)
         if on_base:
             raise on_base
-        new = _accepted(page.name, content)
+        new = _accepted(page, content)
         files.write_atomic(file, content)
     written = Revision(new.id, shelf.path_of(page.name), revisions.of(file, content))
     facts = {"id": new.id} if new.quotable else {}
@@ -61,11 +61,14 @@ def update(repo: Repo, name: str, expected: str, content: bytes) -> Revision:
     return written
 
 
-def _accepted(name: str, content: bytes) -> Entry:
+def _accepted(old: Entry, content: bytes) -> Entry:
     if not files.decode(content, "stdin").strip():
         raise StewardError("The new content is empty, so nothing was written.", "Give it on stdin.")
-    new = entry.parse(name, content)
+    new = entry.parse(old.name, content)
     for fault in front_matter.faults(new):
         if fault.blocking:
             raise StewardError(f"stdin:{fault.line}: {fault.message}", "Nothing was written.")
+    if not old.quotable and not new.field("classification"):
+        problem = f"stdin: the entry is {old.classification}, and the new content states no classification."
+        raise StewardError(problem, "Nothing was written. State it in the front matter.")
     return new

@@ -9,7 +9,7 @@ from ..effects import Write
 from ..scene import Scene
 from .rule import Rule
 
-_STEPS = 'run `steward knowledge task "<the task>" --json`, then answer its four questions with `steward knowledge answer`'
+_STEPS = 'run `steward knowledge task "<the task>" --json`, then give `steward knowledge answer` your four answers on stdin'
 
 
 class Briefing(Rule):

@@ -7,13 +7,15 @@ import statistics
 import subprocess
 import time
 
-from knowledge_wiki import LABELLED, filler, labelled
+from knowledge_wiki import CLINIC, SHOP, filler, labelled
 from mcp import Client, StdioServerParameters
 from timing import Project, Report, scratch, seconds, side_by_side
 
+from steward.core.knowledge import retrieval
+
 ENTRIES = 10_000
 FOLDER = "docs/knowledge"
-QUESTIONS = list(LABELLED["questions"].items())
+QUESTIONS = list(SHOP["questions"].items())
 report = Report()
 
 
@@ -70,21 +72,28 @@ def routing(project, without):
     report.at_most("Prompt routing adds", (taken["with"] - taken["without"]) * 1000, 5, "ms")
 
 
+def second_wiki(project):
+    project.commit({f"{FOLDER}/{name}": text for name, text in labelled(CLINIC).items()})
+    found = [
+        wanted in [hit.id for hit in retrieval.search(project.repo, question, limit=5)]
+        for question, wanted in CLINIC["questions"].items()
+    ]
+    report.at_least("Right entry in the first five, in a wiki of 50", 100 * statistics.mean(found), 90, "%")
+
+
 with scratch() as folder:
     project, bare = Project.create(folder / "shop"), Project.create(folder / "bare")
-    pages = labelled()
+    pages = labelled(SHOP)
     pages |= filler(ENTRIES - len(pages))
     project.commit({f"{FOLDER}/{name}": text for name, text in pages.items()})
     report.figure(f"{len(pages):,} entries", sum(len(text.encode()) for text in pages.values()) / 1e6, "MB")
     for each in (project, bare):
         each.guard(".")
-    report.figure(
-        "First session start, which reads all front matter",
-        seconds(lambda: project.event("SessionStart")),
-        "s",
-    )
+    report.figure("init, which reads all front matter", seconds(lambda: project.steward("init")), "s")
+    report.figure("First session start", seconds(lambda: project.event("SessionStart")), "s")
     for label in ("First command-line search, which indexes every text", "A later one"):
         report.figure(label, seconds(lambda: project.steward("knowledge", "search", "refund")), "s")
     asyncio.run(through_mcp(project))
     routing(project, bare)
+    second_wiki(bare)
 report.finish()

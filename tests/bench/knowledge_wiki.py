@@ -1,4 +1,4 @@
-"""A seeded wiki of any size around the labelled entries of knowledge_questions.yaml."""
+"""A seeded wiki of any size around the labelled entries of knowledge_shop.yaml."""
 
 import itertools
 import random
@@ -7,16 +7,19 @@ from pathlib import Path
 
 import yaml
 
-LABELLED = yaml.safe_load(Path(__file__).with_name("knowledge_questions.yaml").read_text("utf-8"))
+SHOP, CLINIC = (
+    yaml.safe_load(Path(__file__).with_name(name).read_text("utf-8"))
+    for name in ("knowledge_shop.yaml", "knowledge_clinic.yaml")
+)
 KINDS = ("entity", "module", "decision", "rule", "note")
 
 
-def labelled():
+def labelled(wiki):
     pages = {
         f"labelled/{name}.md": _page(name, title, kind, text)
-        for name, (kind, title, text) in LABELLED["entries"].items()
+        for name, (kind, title, text) in wiki["entries"].items()
     }
-    for number, (cn, en, definition) in enumerate(LABELLED["glossary"]):
+    for number, (cn, en, definition) in enumerate(wiki["glossary"]):
         pages[f"glossary/{number}.md"] = _page(f"term-{number}", en, "term", definition, f"aliases: [{cn}]\n")
     return pages
 
@@ -24,7 +27,7 @@ def labelled():
 def filler(count):
     """Pages of about 1.5 KB, half in Chinese. Their words follow Zipf's law, and include the labelled entries' own."""
     chance = random.Random(0)
-    text = " ".join(f"{title} {body}" for _, title, body in LABELLED["entries"].values())
+    text = " ".join(f"{title} {body}" for _, title, body in SHOP["entries"].values())
     english = {*re.findall(r"[a-z]{3,}", text.lower())}
     chinese = {*re.findall(r"[\u4e00-\u9fff]{2}", text)}
     syllables = ["".join(pair) for pair in itertools.product("bdfgklmnprstvz", "aeiou")]

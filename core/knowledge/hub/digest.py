@@ -41,6 +41,7 @@ def run(repo: Repo, rulings: Mapping[str, Ruling] = {}) -> Digest:
     with held(repo) as checkout:
         # An answer that the remote never got would be asked for again, so it is not kept here either.
         landing = land(checkout, draft, offline=not rulings)
+        worktree.mend_map(checkout)
         intake = attempts[0]
         conflicts.refresh(repo, intake.conflicts, answering=rulings.keys())
     waiting = [outcome for outcome, _, _ in intake.conflicts]
@@ -49,8 +50,18 @@ def run(repo: Repo, rulings: Mapping[str, Ruling] = {}) -> Digest:
         record(
             repo, "hub", status="digested", commit=landing.commit, changes=names[:100], error=landing.error
         )
-    outcomes = (intake.digested, waiting, intake.invalid, intake.rejected)
-    return Digest(landing.commit, landing.pushed, landing.error, *outcomes, *_left_alone(repo))
+    notes, uncommitted = _left_alone(repo)
+    return Digest(
+        commit=landing.commit,
+        pushed=landing.pushed,
+        error=landing.error,
+        digested=intake.digested,
+        conflicts=waiting,
+        invalid=intake.invalid,
+        rejected=intake.rejected,
+        notes=notes,
+        uncommitted=uncommitted,
+    )
 
 
 @contextlib.contextmanager

@@ -10,6 +10,7 @@ from .wiki import Page
 BEGIN, END = "<!-- steward:begin -->", "<!-- steward:end -->"
 _BLOCK = re.compile(rf"^{BEGIN}[ \t]*\n(.*?)(?:^{END}[ \t]*(?:\n|\Z)|\Z)", re.S | re.M)
 _LINK = re.compile(r"\[(?:\\.|[^\]\\])*\]\([^)]*\)(?:, )?")
+_LINK_LIST_SKELETONS = {"", "##Related", "Entities:", "Modules:", "Decisions:", "Terms:"}
 _FIRST_KEYS = ("id", "title", "kind", "classification", "owner", "status")
 
 
@@ -32,11 +33,7 @@ def merged(page: Page, owner: str, before: Generated, after: Generated) -> str |
 def _written_by_people(inside: str, generated: list[str]) -> str:
     """Lines between the markers that digest did not write. They move out, where they are safe."""
     # Without links and spacing, since pages are moved and retitled, and formatters align tables.
-    known = set(map(_skeleton, generated)) | {
-        "",
-        *(f"{name}:" for name in ("Entities", "Modules", "Decisions", "Terms")),
-    }
-    known.add("##Related")
+    known = set(map(_skeleton, generated)) | _LINK_LIST_SKELETONS
     kept: list[str] = []
     follows = False
     for line in inside.splitlines():

@@ -1,13 +1,13 @@
 """The hub at one commit, read from git's objects, so that nobody's files are looked at or touched."""
 
 import hashlib
-import io
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import git as gitpython
 
-from ... import clock, git
+from ... import clock, git, git_objects
 from ...errors import StewardError
 from . import change as changes
 from . import layout, receipts
@@ -54,19 +54,13 @@ class Snapshot:
         listed = self.paths(folder.partition("/")[0])
         paths = [path for path in listed if path.startswith(f"{folder}/") and path.lower().endswith(suffixes)]
         if missing := [path for path in paths if path not in self._loaded]:
-            wanted = "".join(f"{listed[path]}\n" for path in missing).encode()
-            done = git.call(
-                str(self.repository.working_dir),
-                "cat-file",
-                "--batch=%(objectsize)",
-                stdin=wanted,
-                timeout=600,
-            )
-            stream = io.BytesIO(done.stdout)
-            for path in missing:
-                if not (size := stream.readline().strip()).isdigit():
+            root = Path(self.repository.working_dir)
+            for path, data in zip(
+                missing, git_objects.contents(root, [listed[path] for path in missing]), strict=True
+            ):
+                if data is None:
                     raise git.GitError(f"git cannot read {path} in the hub.", "Run `git fsck` there.")
-                self._loaded[path] = stream.read(int(size) + 1)[:-1]
+                self._loaded[path] = data
         return {path: self._loaded[path] for path in paths}
 
     def signal(self, service: str, name: str) -> Signal | None:

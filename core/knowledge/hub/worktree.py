@@ -57,6 +57,13 @@ def advance(checkout: Checkout, head: str, target: str) -> None:
         git.run(root, "checkout", "--quiet", *where, target)
 
 
+def mend_map(checkout: Checkout) -> None:
+    """The routing map is generated, so a checkout's copy that differs from the committed one is only damage."""
+    committed = git.blob(checkout.root, "HEAD", _GENERATED)
+    if committed and not routing_map.holds(checkout.root / layout.WIKI, committed.decode(errors="replace")):
+        files.write_atomic(checkout.root / _GENERATED, committed)
+
+
 def _carried(root: Path, path: str, head: str, target: str) -> bytes | None:
     """What an edited file should hold at `target`, or None to leave it as it is."""
     old, new = git.blob(root, head, path), git.blob(root, target, path)

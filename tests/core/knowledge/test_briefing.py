@@ -74,6 +74,15 @@ def test_answers_by_name_or_in_order(project, given):
 
 
 @pytest.mark.parametrize(
+    "decisions", ["受window约束", ["window"], {"entries": "Refund window"}, ["docs/knowledge/window.md:9-13"]]
+)
+def test_an_entry_is_cited_by_id_title_or_citation(project, decisions):
+    project.write(ENTRIES)
+    given = json.dumps(GOOD | {"decisions": decisions})
+    assert answers.accept(project.repo, given, "stdin").entries == ["refund", "window"]
+
+
+@pytest.mark.parametrize(
     ("change", "said"),
     [
         ({"terms": None}, "terms: is missing|terms: expected|terms: must"),

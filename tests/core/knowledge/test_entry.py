@@ -129,3 +129,8 @@ def test_the_routing_map_omits_what_is_above_internal(tmp_path):
     assert not routing_map.write(tmp_path)
     routes = yamlio.parse((tmp_path / "_index.yaml").read_text("utf-8"), "map")["entries"]
     assert [route["id"] for route in routes] == ["refund"]
+
+
+def test_broken_front_matter_keeps_its_id_and_title():
+    broken = Entry("a.md", "---\nid: 'adr-12'\ntitle: ADR 12: Postgres\nowner: @data\n---\nText\n")
+    assert (broken.id, broken.title, broken.problem.line) == ("adr-12", "ADR 12: Postgres", 3)

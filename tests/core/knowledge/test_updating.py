@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from steward.core import context
 from steward.core.errors import RevisionConflict, StewardError
 from steward.core.knowledge import updating
 from support.knowledge import ENTRIES, FOLDER, blob_hash, page
@@ -99,3 +100,12 @@ def test_bad_content_changes_nothing(shop, content, said):
     with pytest.raises(StewardError, match=said):
         updating.update(shop.repo, "window", blob_hash(shop, PATH), content)
     assert shop.read(PATH) == ENTRIES[PATH]
+
+
+def test_an_update_cannot_drop_a_classification_by_leaving_it_out(project):
+    project.commit(ENTRIES)
+    context.create(project.repo, ["."])
+    context.update(project.repo, clearance="secret")
+    revision = updating.revision(project.repo, "merger").revision
+    with pytest.raises(StewardError, match="states no classification"):
+        updating.update(project.repo, "merger", revision, b"# Orchid\n")

@@ -275,3 +275,9 @@ def test_links_to_a_page_go_once_it_is_classified(hub, billing):
     module = hub.published("wiki/modules/m.md")
     assert "efund" not in module and "[Limit]" in module
     assert hub.digest().commit is None
+
+
+def test_a_damaged_routing_map_is_mended(hub):
+    hub.write({"wiki/_index.yaml": "junk"})
+    assert hub.digest().commit is None
+    assert hub.git("status", "--porcelain") == ""
