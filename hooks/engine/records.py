@@ -18,6 +18,7 @@ from ..call import Call, FileChange
 from ..scene import Scene
 
 PATHS_JOURNALLED = 50
+LEFT_OUT = "_characters…"
 DETAIL_LIMIT = 4 * files.MIB
 # A model words these anew each time it sends the same call.
 _NARRATION = frozenset(("description", "instruction", "explanation", "justification", "goal"))
@@ -172,6 +173,6 @@ def _without_content(command: str, spans: list[tuple[int, int]]) -> str:
     for start, end in sorted(set(spans)):
         end -= command[end - 1 : end] == "\n"  # a heredoc's closing word keeps its own line
         if kept_from <= start < end:
-            pieces += command[kept_from:start], f"…{end - start}_characters…"
+            pieces += command[kept_from:start], f"…{end - start}{LEFT_OUT}"
             kept_from = end
     return "".join(pieces) + command[kept_from:]

@@ -1,6 +1,7 @@
 """One past call, judged again by the rules that need no knowledge of the calls before it."""
 
 import functools
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from ...core.masking import MASK
 from ...core.repo import Repo
 from .. import judging
 from ..call import Action, Call, FileChange, FileLook
+from ..effects import Write
 from ..engine import records
 from ..scene import Scene
 
@@ -33,11 +35,13 @@ class PastCall(NamedTuple):
 
     @classmethod
     def of(cls, record: Record) -> "PastCall":
-        get = record.get
-        files = ((), ()) if get("action") == "shell" else (tuple(get("writes", ())), tuple(get("reads", ())))
-        return cls(
-            get("worktree", ""), get("cwd", ""), get("tool", ""), get("action"), get("subject", ""), *files
-        )
+        action, subject = record.get("action"), record.get("subject", "")
+        # A command is analysed again, so its paths matter only if text that may have named them was left out.
+        whole = action == "shell" and records.LEFT_OUT not in subject
+        writes = () if whole else tuple(record.get("writes", ()))
+        reads = () if action == "shell" else tuple(record.get("reads", ()))
+        place = record.get("worktree", ""), record.get("cwd", "")
+        return cls(*place, record.get("tool", ""), action, subject, writes, reads)
 
 
 class Judgement(NamedTuple):
@@ -69,6 +73,8 @@ class Rejudge:
             return Judgement("", reason="Its worktree, and with it its write set, is gone.")
         scene.call = _call_of(past, past.action, scene.root)
         scene.effects = effects = judging.effects_of(scene.call, self._config)
+        if past.action == "shell" and past.writes:
+            _add_recorded_writes(scene, past)
         if MASK in past.subject and (effects.error or any(MASK in write.path for write in effects.writes)):
             return Judgement("", reason="A part of it that matters was masked.")
         opinions = judging.judge(scene)
@@ -90,6 +96,15 @@ class Rejudge:
                 scene.context or Context(writable_paths=[]), writable_paths=self._writable
             )
         return scene
+
+
+def _add_recorded_writes(scene: Scene, past: PastCall) -> None:
+    effects = scene.effects
+    found = {scene.shown(write.path) for write in effects.writes}
+    effects.writes += [
+        Write(os.path.join(scene.root, path), past.tool) for path in past.writes if path not in found
+    ]
+    effects.read_only = False
 
 
 def _call_of(past: PastCall, action: Action, root: str) -> Call:

@@ -50,3 +50,9 @@ def test_a_new_team_rule_and_what_cannot_be_judged(guarded):
     result = guarded.json("replay", "--config", "try.yaml")
     assert changes(result) == [("npm publish", "pass", "deny")]
     assert ["content" in each["reason"] for each in result["unjudged"]] == [True, False]
+
+
+def test_a_command_whose_paths_were_in_its_content_is_judged_by_those_recorded(guarded):
+    guarded.bash("apply_patch <<E\n*** Begin Patch\n*** Add File: docs/n\n+x\n*** End Patch\nE")
+    assert guarded.json("replay")["changed"] == []
+    assert guarded.json("replay", "--writable", "docs/")["changed"][0]["now"] == "pass"
