@@ -19,7 +19,7 @@ from ..scene import Scene
 
 PATHS_JOURNALLED = 50
 LEFT_OUT = "_characters…"
-DETAIL_LIMIT = 4 * files.MIB
+DETAIL_LIMIT = 2 * files.MIB
 # A model words these anew each time it sends the same call.
 _NARRATION = frozenset(("description", "instruction", "explanation", "justification", "goal"))
 _GESTURES = {"read": "read", "search": "search", "edit": "edit", "write": "edit"}
@@ -138,17 +138,18 @@ def request_for(scene: Scene, key: str, objections: list[Objection]) -> Request:
         request.syntax = "diff"
     else:
         request.detail, request.syntax = json.dumps(call.input, indent=2, ensure_ascii=False), "json"
-    if (extra := len(request.detail) - DETAIL_LIMIT) > 0:
-        request.detail = f"{request.detail[:DETAIL_LIMIT]}\n[{extra} more characters are not kept]"
+    if len(request.detail) > DETAIL_LIMIT:
+        request.detail = f"{request.detail[:DETAIL_LIMIT]}\n[The rest is too long to be kept.]"
     return request
 
 
 def _diff(scene: Scene, request: Request, change: FileChange, path: str) -> str:
     try:
-        old = files.read_text(path) if _agent_may_see(scene, request, path) else ""
+        old = files.read_text(path, DETAIL_LIMIT) if _agent_may_see(scene, request, path) else ""
     except StewardError:
         old = ""
-    new = change.content or ""
+    # Masking takes time. What is cut here makes the diff too long to be kept whole, and the request says so.
+    new = (change.content or "")[:DETAIL_LIMIT]
     if change.old and change.old in old:
         new = old.replace(change.old, new)
     elif change.old is not None:

@@ -81,12 +81,13 @@ def _from_home(host: Host) -> list[str]:
 
 def _run(folder: str, *more: str) -> str:
     launcher = f'"{folder}/{LAUNCHER_FILE}"'
-    return f"[ -s {launcher} ] && {{ . {' '.join((launcher, _ARGUMENTS, *more))}; exit; }};"
+    # A whole launcher never returns, so one that is damaged counts as missing.
+    return f"[ -s {launcher} ] && . {' '.join((launcher, _ARGUMENTS, *more))};"
 
 
 def _missing(user: bool) -> str:
     launcher, flag = (f"~/{LAUNCHER_FILE}", " --user") if user else (LAUNCHER_FILE, "")
     return (
-        f"steward: the launcher {launcher} is missing, so this call cannot be checked. A person can mend it "
+        f"steward: the launcher {launcher} is missing or damaged, so this call cannot be checked. A person can mend it "
         f"with: steward init{flag}. To work without steward, start the host with STEWARD_OFF=1."
     )

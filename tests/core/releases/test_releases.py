@@ -134,6 +134,31 @@ def test_a_request_shows_its_diff_masked_until_it_is_answered(guarded):
     )
 
 
+def test_a_huge_blocked_write_makes_a_request_that_says_it_was_cut(guarded):
+    assert "release approve" in guarded.write_tool("docs/a", "x y\n" * 2_000_000).reason
+    assert inbox.pending(guarded.repo)[0].detail.endswith("too long to be kept.]")
+
+
+def test_the_identical_write_passes_after_the_agent_has_changed_folder(guarded):
+    guarded.write_tool("docs/a")
+    answers.approve(guarded.repo, inbox.pending(guarded.repo)[0].id)
+    assert guarded.write_tool("docs/a", cwd=str(guarded.root / "src")).decision == "pass"
+
+
+def test_a_sessions_approval_does_not_mark_other_calls_as_released(guarded):
+    guarded.write_tool("docs/a")
+    answers.approve(guarded.repo, inbox.pending(guarded.repo)[0].id, "session")
+    guarded.write_tool("src/a")
+    assert guarded.journal("decision")[-1]["verdict"] == "pass"
+
+
+def test_a_question_is_closed_though_the_command_changed_folder(guarded):
+    call = guarded.tool_payload("Bash", {"command": "cd src && touch /opt/a"})
+    assert guarded.send(call).decision == "ask"
+    guarded.send(call | {"hook_event_name": "PostToolUse", "cwd": str(guarded.root / "src")})
+    assert inbox.pending(guarded.repo) == []
+
+
 def test_an_edit_is_shown_at_its_place_in_the_file(guarded):
     guarded.write({"docs/a": "".join(f"line {number}\n" for number in range(1, 10))})
     guarded.tool(

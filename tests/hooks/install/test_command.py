@@ -91,6 +91,13 @@ def test_without_the_launcher_tools_are_denied_and_prompts_go_on(installed, host
         )
 
 
+@pytest.mark.parametrize("text", ["<<<<<<< HEAD\n", "#!/usr/bin/env bash\n# cut off he"])
+def test_a_damaged_launcher_denies_tools_and_lets_prompts_go_on(installed, text):
+    installed.write({".steward/hook": text})
+    assert "steward init" in fire(installed, writing(installed, "src/a")).reason
+    assert fire(installed, installed.payload("UserPromptSubmit", prompt="x")).code == 0
+
+
 def test_geminis_home_hooks_run_no_strangers_launcher(project, home):
     init(repo.for_user(), ["gemini"], user=True)
     project.write({".steward/hook": "touch ran"})
