@@ -62,7 +62,10 @@ def convert(data: Any, model: type[T]) -> T:
 
 
 def schema(model: type) -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(model)}
+    """The model's JSON Schema, with its own fields at the top level."""
+    definitions = msgspec.json.schema(model)["$defs"]
+    top = definitions.pop(model.__name__)
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **top, "$defs": definitions}
 
 
 def suggestion(word: str, known: list[str]) -> str:
@@ -124,7 +127,11 @@ def _convert_struct(data: dict[str, Any], shape: shapes.StructType, at: Location
     if shape.forbid_unknown_fields:
         for key in data:
             if key not in fields:
-                raise FieldError((*at, key), "unknown key.", suggestion(key, list(fields)))
+                # In {summary: one, two}, YAML takes what follows the comma for a key with no value.
+                comma = " Or, if it is the end of a text with a comma in it, quote that text." * (
+                    data[key] is None
+                )
+                raise FieldError((*at, key), "unknown key.", suggestion(key, list(fields)) + comma)
     values: dict[str, Any] = {}
     for key, field in fields.items():
         # A key left empty, as when all its items are commented out, means its default.

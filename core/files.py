@@ -14,19 +14,25 @@ DOCUMENT_LIMIT = 8 * MIB
 def read_bytes(path: Path | str, limit: int = DOCUMENT_LIMIT) -> bytes:
     """Read a regular file. A pipe or a device is refused, since it could block for ever."""
     try:
-        if not stat.S_ISREG(os.stat(path).st_mode):
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
             raise StewardError(f"{path} is not a regular file.")
-        with open(path, "rb") as file:
-            return read_stream(file, str(path), limit)
+        _refuse_if_over(limit, status.st_size, path)
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
     except OSError as error:
         raise StewardError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def read_stream(stream: BinaryIO, name: str, limit: int = DOCUMENT_LIMIT) -> bytes:
     data = stream.read(limit + 1)
-    if len(data) > limit:
-        raise StewardError(f"{name} is larger than the limit of {limit / MIB:g} MiB.")
+    _refuse_if_over(limit, len(data), name)
     return data
+
+
+def _refuse_if_over(limit: int, size: int, name: Path | str) -> None:
+    if size > limit:
+        raise StewardError(f"{name} is larger than the limit of {limit / MIB:g} MiB.")
 
 
 def decode(data: bytes, name: str) -> str:

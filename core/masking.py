@@ -10,13 +10,14 @@ MASK = "[masked]"
 
 _NAME = (
     r"(?:(?i:passw(?:or)?d|passphrase|_pwd|_pass\b|secret|token|credentials?"
-    r"|(?:api|access|private|auth|signing|encryption|license)[_-]?key)|[A-Z]_KEY)"
+    r"|(?:api|access|private|auth|signing|encryption|license)[_-]?key)|[A-Z]_KEY|\b(?:PASS|KEY|PWD_[A-Z]+))"
 )
-_NAME_WORDS = "pass _pwd secret token key credential"
+_NAME_WORDS = "pass _pwd pwd_ secret token key credential"
 _ASSIGNED = r"""(?i:[_-]?(?:key|id|base|value|[0-9]))?\\?["']? {0,3}(?:=|:=?)(?!=) {0,3}"""
 # Quoted text, or a word that is not the start of a call.
 _VALUE = r"""(?:\\"[^"\n]{1,500}?\\"|"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'`&;|<>(),\\]{1,2000}+(?!\())"""
 _WITH_DIGIT = r"(?=[^\s,，。]{0,100}[0-9])[\w!#%*+./=@^~-]{6,200}"
+_PIPED_TO_LOGIN = r"(?= ?\|[^\n|;]{0,300}?(?:--password-stdin|--with-token))"
 _KEY_GAP = r"""(?:[\s"'+,]|\\[rn]){0,80}+"""
 _KEY_BODY = (
     rf"(?:{_KEY_GAP}(?:[A-Za-z0-9+/=]{{16,}}+|(?:Proc-Type|DEK-Info|Version): [\w,.-]+))++"
@@ -37,6 +38,7 @@ _PATTERNS = (
     ("-----begin", r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----", _KEY_BODY),
     (_TOKEN_WORDS, r"(?<![A-Za-z0-9_])", _TOKENS),
     ("://", r"://[^\s/:@]{0,200}:", r"[^\s/;|<>]{1,200}(?=@)"),
+    ("://", r"://", r"(?=[A-Za-z_-]{0,100}[0-9])[\w-]{20,200}(?=@)"),
     ("hooks.slack", r"hooks\.slack\.com/services/", r"[\w/]+"),
     ("authorization", r"""(?i)authorization\\?["']? ?[:=] ?\\?["']?(?:[a-z]{3,10} )?+""", r"[\w.~+/=:-]{4,}"),
     ("bearer", r"(?i)\bbearer ", r"[\w.~+/=-]{12,}"),
@@ -49,6 +51,9 @@ _PATTERNS = (
     ("curl", r"""\bcurl\b[^\n|;]{0,500}? (?:-u ?|--user[ =])["']?[^\s:]{0,100}:""", r"""[^\s"';&|<>]+"""),
     ("mysql mariadb", r"\b(?:mysql|mariadb)[^\n|;]{0,300}? -p", _VALUE),
     ("sshpass login", r"\b(?:sshpass|login)\b[^\n|;]{0,300}? -p ?", _VALUE),
+    ("-stdin --with-token", r"\b(?:echo|printf) (?:-n |['\"]?%s['\"]? )?", _VALUE + _PIPED_TO_LOGIN),
+    ("pass:", r"-pass(?:in|out|word)? pass:", _VALUE),
+    ("zip", r"\b(?:un)?zip\b[^\n|;]{0,300}? -P ?", _VALUE),
     ("redis-cli", r"\bredis-cli\b[^\n|;]{0,300}? -a ", _VALUE),
 )
 _ANY_WORD = re.compile("|".join({re.escape(word) for words, _, _ in _PATTERNS for word in words.split()}))

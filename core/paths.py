@@ -53,7 +53,7 @@ def relative(path: str, root: str) -> str | None:
     """`path` from `root`, "" for the root itself, or None if it lies outside. Both are resolved."""
     if path.startswith(root) and path[len(root) : len(root) + 1] in ("", "/"):
         return path[len(root) + 1 :]
-    return None
+    return path[1:] if root == "/" == path[:1] else None
 
 
 @functools.lru_cache(maxsize=256)

@@ -55,7 +55,7 @@ def at(root: Path) -> Repo | None:
         return None
     git_dir = git_dir.resolve()
     common_dir = (git_dir / _first_line(git_dir / "commondir")).resolve()
-    main = common_dir.parent if common_dir != git_dir and common_dir.name == ".git" else root
+    main = root if common_dir == git_dir else _main_checkout(common_dir) or root
     return _interned(Repo(root, main, git_dir, common_dir, common_dir / "steward"))
 
 
@@ -76,6 +76,15 @@ def for_user() -> Repo:
     home = Path.home().resolve()
     folder = home / ".steward"
     return Repo(home, home, folder, folder, folder / "state")
+
+
+def _main_checkout(common_dir: Path) -> Path | None:
+    """A bare clone has none of its own, so the checkout that steward was first used in stands in."""
+    if common_dir.name == ".git":
+        return common_dir.parent
+    noted = _first_line(common_dir / "steward" / "main")
+    main = (common_dir / noted).resolve()
+    return main if noted and (main / ".git").exists() else None
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,6 +1,5 @@
 """The SQLite store of what is true now. Journal each change inside the transaction that makes it."""
 
-import atexit
 import os
 import sqlite3
 import threading
@@ -73,13 +72,6 @@ def explained(repo: Repo, error: sqlite3.Error) -> StoreError:
     damaged = type(error) is sqlite3.DatabaseError
     hint = "Move it away to start a new one." if damaged else "Check the disk's free space and permissions."
     return StoreError(f"{repo.state / 'store.sqlite'} cannot be used: {error}.", hint)
-
-
-@atexit.register
-def _close() -> None:
-    """The last connection to close folds the write-ahead log into the store's one file."""
-    for connection, _, _ in _thread.__dict__.pop("connections", {}).values():
-        connection.close()
 
 
 def _open(repo: Repo, path: str) -> Connection:

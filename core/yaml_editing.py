@@ -2,12 +2,11 @@
 
 import io
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from ruamel.yaml import YAML, RoundTripRepresenter
-
-from .yamlio import WIDTH
 
 
 class _Representer(RoundTripRepresenter):
@@ -23,7 +22,8 @@ def edited(text: str, change: Callable[[Any], object]) -> str:
     """The text after `change` has altered its top mapping in place."""
     editor, written = YAML(), io.StringIO()
     editor.Representer = _Representer
-    editor.preserve_quotes, editor.width = True, WIDTH
+    editor.preserve_quotes = True
+    editor.width = sys.maxsize  # or it would fold a person's long lines
     dash_indent = 0 if re.search(r"^- ", text, re.MULTILINE) else 2
     editor.indent(mapping=2, sequence=dash_indent + 2, offset=dash_indent)
     document = editor.load(text)

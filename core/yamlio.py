@@ -8,7 +8,6 @@ import yaml
 from .errors import StewardError
 
 MAX_DEPTH = 100
-WIDTH = 110
 # Aliases may repeat content, but not inflate a document beyond this many values plus ten a written one.
 ALIAS_ALLOWANCE = 100_000
 
@@ -86,7 +85,7 @@ def line_of(text: str, location: Location) -> int:
 
 
 def dump(data: Any) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=WIDTH)
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
 
 
 class _Builder:

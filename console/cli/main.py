@@ -1,6 +1,5 @@
 """The `steward` command: finds the subcommand, and turns failures into messages and exit codes."""
 
-import atexit
 import gc
 import importlib
 import io
@@ -52,7 +51,9 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.list_commands(ctx):
-            return importlib.import_module(f".{cmd_name}", __package__).command
+            module = importlib.import_module(f".{cmd_name}", __package__)
+            gc.freeze()  # looking for cycles among modules, as Python does at exit, costs a short command a tenth
+            return module.command
         if ctx.resilient_parsing:
             return None
         import difflib
@@ -84,7 +85,7 @@ def steward(context: click.Context) -> None:
 
 def main() -> None:
     _use_utf8()
-    _collect_less()
+    gc.set_threshold(10_000)
     try:
         steward(prog_name="steward")
     except StewardError as error:
@@ -102,12 +103,6 @@ def _use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-def _collect_less() -> None:
-    """Looking for cycles among freshly imported modules, and again at exit, costs a short command a tenth."""
-    gc.set_threshold(10_000)
-    atexit.register(gc.freeze)
 
 
 def _fail(error: StewardError) -> None:

@@ -49,8 +49,8 @@ def schema() -> dict[str, Any]:
     """The JSON Schema of what `record` takes."""
     whole = documents.schema(Run)
     shapes = whole["$defs"]
-    del shapes["Publication"], shapes["Run"]["properties"]["publication"]
-    shapes["Run"]["required"] = [name for name in shapes["Run"]["required"] if name not in _OPTIONAL]
+    del shapes["Publication"], whole["properties"]["publication"]
+    whole["required"] = [name for name in whole["required"] if name not in _OPTIONAL]
     shapes["Finding"]["required"].remove("evidence")
     shapes["Header"]["properties"]["run_id"]["pattern"] = keys.PATTERN
     for shape, name in (("Header", "started_at"), ("Header", "as_of"), ("Evidence", "observed_at")):

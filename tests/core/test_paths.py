@@ -61,3 +61,11 @@ def test_resolving_agrees_with_realpath(maze, parts):
 
 def test_without_following_a_link_names_itself(maze):
     assert paths.resolve("l/l", maze, follow=False) == f"{maze}/a/b/l"
+
+
+@pytest.mark.parametrize(
+    ("path", "root", "expected"),
+    [("/a/b", "/a", "b"), ("/a", "/a", ""), ("/ab", "/a", None), ("/a/b", "/", "a/b"), ("/", "/", "")],
+)
+def test_a_path_from_a_root(path, root, expected):
+    assert paths.relative(path, root) == expected
