@@ -86,15 +86,20 @@ def review(repo: Repo) -> list[Request]:
     waiting = standing(repo)
     if not any(_has_moved_on(repo, request) for request in waiting):
         return waiting
+    restored: set[str] = set()
     with _locked(repo):
         for request in standing(repo):
             if not _has_moved_on(repo, request):
                 continue
             left = versions.still_differing(repo, changes_of(request))
+            restored |= {each.path for each in changes_of(request)} - {each.path for each in left}
             if left:
                 _submit(repo, request, [_with_content_kept(repo, change) for change in left])
             else:
                 inbox.close(repo, request, "The files were restored.")
+    if restored and watches.is_open(repo):
+        with watches.editing(repo) as watch:
+            watch.note_put_back(repo, restored)
     return standing(repo)
 
 

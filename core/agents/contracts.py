@@ -22,6 +22,8 @@ def is_contract(
 
     `content` is what is about to be written to it.
     """
+    if not path.isprintable():  # the store could not hold its name
+        return False
     settings = config.agents
     kind = _kind_by_name(path, settings.contracts, settings.migrations, paths.ignores_case(repo.root))
     if kind == "contract":

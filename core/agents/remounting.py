@@ -68,6 +68,14 @@ def is_mounted(repo: Repo) -> bool:
     return os.access(_path(repo), os.F_OK)
 
 
+def closes(repo: Repo, path: str) -> bool:
+    """Whether an agent is at work in a mount that keeps it from changing this path."""
+    try:
+        return locks.is_held(worktrees.run_lock(repo)) and not _load(repo).plan.is_writable(path)
+    except FileNotFoundError:
+        return False
+
+
 def follow(
     repo: Repo, own: list[str], call: str | None, released: list[str], plan_for: Callable[[list[str]], Plan]
 ) -> None:

@@ -5,16 +5,20 @@ import sys
 import threading
 import time
 
+from msgspec import structs
+
 from .. import files, git
 from ..errors import StewardError
 from ..repo import Repo
-from . import blobs, pictures, provenance
+from . import blobs, gitmarks, nesting, pictures
 from .pictures import Files, Picture
 from .watcher import Watcher
 
 # Past this many touched files, git's scan gives a smaller picture sooner than reading each would.
 _MAX_TOUCHED = 300
-_MAX_TRACKERS = 24
+# Linux gives each user 128 watchers by default, and editors need some.
+_MAX_TRACKERS = 48
+_IDLE_SECONDS = 600
 
 
 class Tracker:
@@ -28,10 +32,12 @@ class Tracker:
         self._picture: Picture | None = None
         self._scanned_files = 0
         self._settings: object = None
+        self.used = time.monotonic()
 
     def picture(self) -> Picture:
         with self._lock:
-            marks, started = provenance.marks(self._repo), time.time_ns()
+            self.used = time.monotonic()
+            marks, started = gitmarks.take(self._repo), time.time_ns()
             # Taken out meanwhile: after a failure half way, the events that were read are gone.
             last, self._picture = self._picture, None
             known = last.files if last and self._settings == self._read_settings() else None
@@ -43,7 +49,7 @@ class Tracker:
                 self._scanned_files = len(self._picture.files)
             else:
                 known = known | pictures.captured(self._repo, touched, {}) if touched else known
-                self._picture = Picture(last.commit, known, marks, started)
+                self._picture = Picture(last.commit, known, marks, started, last.nested)
             return self._picture
 
     def close(self) -> None:
@@ -81,14 +87,15 @@ _trackers: dict[Repo, Tracker] = {}
 _trackers_lock = threading.Lock()
 
 
-def _of(repo: Repo) -> Tracker:
-    """The worktree's tracker. The one that was used longest ago makes room for it."""
+def _of(repo: Repo) -> Tracker | None:
+    """The worktree's tracker, if there is room for one. One that has long been idle makes room."""
     with _trackers_lock:
-        tracker = _trackers[repo] = _trackers.pop(repo, None) or Tracker(repo)
-        oldest = _trackers.pop(next(iter(_trackers))) if len(_trackers) > _MAX_TRACKERS else None
-    if oldest:
-        oldest.close()
-    return tracker
+        if repo not in _trackers and len(_trackers) >= _MAX_TRACKERS:
+            idlest = min(_trackers, key=lambda each: _trackers[each].used)
+            if time.monotonic() - _trackers[idlest].used < _IDLE_SECONDS:
+                return None
+            _trackers.pop(idlest).close()
+        return _trackers.get(repo) or _trackers.setdefault(repo, Tracker(repo))
 
 
 def prepare(repo: Repo) -> None:
@@ -96,11 +103,19 @@ def prepare(repo: Repo) -> None:
 
     def work() -> None:
         with contextlib.suppress(StewardError):  # that call's own scan will report it
-            _of(repo).picture()
+            picture(repo, None, resident=True)
 
     if sys.platform == "linux":
         threading.Thread(target=work, name="first picture", daemon=True).start()
 
 
-def picture(repo: Repo, known: Files, *, resident: bool) -> Picture:
-    return _of(repo).picture() if resident and sys.platform == "linux" else pictures.scan(repo, known)
+def picture(repo: Repo, last: Picture | None, *, resident: bool) -> Picture:
+    """A picture of the worktree and the repositories inside it. `last` spares reading files again."""
+    tracker = _of(repo) if resident and sys.platform == "linux" else None
+    own = tracker.picture() if tracker else pictures.scan(repo, last.files if last else {})
+    inner = {
+        folder: picture(nested, last.inner.get(folder) if last else None, resident=resident)
+        for folder in own.nested
+        if (nested := nesting.at(repo, folder))
+    }
+    return structs.replace(own, inner=inner)

@@ -13,7 +13,7 @@ from ..repo import Repo
 from . import blobs
 
 FILE, EXECUTABLE, LINK = 0o100644, 0o100755, 0o120000
-_PATHS_PER_COMMAND = 200
+PATHS_PER_COMMAND = 200
 # Wider than what agents may not read: a copy that is not kept costs only a diff.
 _SECRET_NAME = re.compile(
     r"""(?:\A|/)(?:
@@ -109,7 +109,7 @@ def in_commit(repo: Repo, commit: str | None, paths: Collection[str]) -> dict[st
     """The versions of those paths that are files in a commit."""
     if not commit or not paths:
         return {}
-    named = paths if len(paths) <= _PATHS_PER_COMMAND else ()
+    named = paths if len(paths) <= PATHS_PER_COMMAND else ()
     listing = git.names(repo.root, "--literal-pathspecs", "ls-tree", "-rz", commit, "--", *named)
     wanted, found = set(paths), {}
     for facts, _, path in (line.partition("\t") for line in listing):
@@ -141,11 +141,15 @@ def still_differing(repo: Repo, changes: Iterable[Change]) -> list[Change]:
     now = {path: capture(repo, path, keep=False) for path in before}
     now = {path: version for path, version in now.items() if not same(version, before[path])}
     added = as_git_would_add(repo, {path: version for path, version in now.items() if before[path]})
-    return [
-        Change(path, before[path], version)
-        for path, version in now.items()
-        if not same(added.get(path, version), before[path])
-    ]
+    differing = [path for path in now if not same(added.get(path, now[path]), before[path])]
+    chmodded = {path for path in differing if _differ_in_mode_alone(before[path], added.get(path))}
+    if chmodded and git.ask(repo.root, "config", "--bool", "core.fileMode") == "false":
+        differing = [path for path in differing if path not in chmodded]
+    return [Change(path, before[path], now[path]) for path in differing]
+
+
+def _differ_in_mode_alone(one: Version | None, other: Version | None) -> bool:
+    return bool(one and other and one.id and one.id == other.id)
 
 
 def exact_content(repo: Repo, path: str, version: Version) -> bytes | None:

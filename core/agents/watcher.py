@@ -4,13 +4,16 @@ import contextlib
 import errno
 import itertools
 import os
+from pathlib import Path
 
+from .. import git
+from .. import repo as repos
 from ..repo import Repo
 from . import ignoring, inotify
 
-# The kernel's allowance of watches is shared with the user's editors.
-MAX_FOLDERS = 60_000
 _MAX_EVENTS = 50_000
+_ALLOWANCE = Path("/proc/sys/fs/inotify/max_user_watches")
+_open: "set[Watcher]" = set()
 
 
 class Watcher:
@@ -22,7 +25,10 @@ class Watcher:
         self._kernel = inotify.Inotify()
         self._folders: dict[int, str] = {}  # each ends in /, but for the root, which is ""
         self._ignored: dict[str, bool] = {}
+        _open.add(self)
         try:
+            # The kernel's allowance of watches is shared with the user's editors.
+            self._most_folders = int(_ALLOWANCE.read_text()) // 2
             self._descend([""], None)
         except BaseException:
             self.close()
@@ -39,6 +45,8 @@ class Watcher:
             if flags & inotify.IGNORED:
                 if self._folders.pop(number, None) == "":
                     return None
+            elif folder and name == ".git":
+                return None  # a repository has come or gone
             elif folder is None or name in ("", ".git"):
                 continue
             elif not flags & inotify.IS_FOLDER:
@@ -49,24 +57,30 @@ class Watcher:
                 new_folders.add(folder + name)
         if any(path.rpartition("/")[2] == ".gitignore" and self._counts(path) for path in found):
             return None
-        self._descend(self._worth_watching(new_folders), found)
-        return self._not_ignored(found)
+        repositories = self._descend(self._not_ignored_folders(new_folders), found)
+        found = self._not_ignored(found)
+        return None if repositories or any(map(self._has_another_name, found)) else found
 
     def close(self) -> None:
+        _open.discard(self)
         self._kernel.close()
 
-    def _descend(self, level: list[str], found: set[str] | None) -> None:
-        """Watch these folders and those below them, adding the files in them to `found`."""
+    def _descend(self, level: list[str], found: set[str] | None) -> list[str]:
+        """Watch these folders and those below, adding their files to `found`. Returns the repositories met."""
+        repositories: list[str] = []
         while level:
+            if len(level) + sum(len(each._folders) for each in list(_open)) > self._most_folders:
+                raise OSError(errno.ENOSPC, "too many folders to watch")
             below: set[str] = set()
             for folder in level:
+                if self._is_another_repository(folder):
+                    repositories.append(folder)
                 # Watched before it is listed, so that a file made meanwhile is seen by one or the other.
-                if (number := self._kernel.add(self._root + folder)) is not None:
+                elif (number := self._kernel.add(self._root + folder)) is not None:
                     self._folders[number] = folder
                     self._list(folder, below, found)
-            if len(self._folders) > MAX_FOLDERS:
-                raise OSError(errno.ENOSPC, "too many folders to watch")
-            level = self._worth_watching(below)
+            level = self._not_ignored_folders(below)
+        return repositories
 
     def _list(self, folder: str, below: set[str], found: set[str] | None) -> None:
         with contextlib.suppress(OSError), os.scandir(self._root + folder) as entries:
@@ -77,10 +91,22 @@ class Watcher:
                 elif found is not None:
                     found.add(folder + entry.name)
 
-    def _worth_watching(self, folders: set[str]) -> list[str]:
-        """Not ignored, and not another repository or worktree."""
-        kept = folders - ignoring.ignored(self._repo, folders, self._commit)
-        return [f"{folder}/" for folder in kept if not os.path.lexists(f"{self._root}{folder}/.git")]
+    def _not_ignored_folders(self, folders: set[str]) -> list[str]:
+        return [f"{folder}/" for folder in folders - ignoring.ignored(self._repo, folders, self._commit)]
+
+    def _is_another_repository(self, folder: str) -> bool:
+        """A folder with tracked files stays ours, whatever `git init` has put in it."""
+        if not folder or not os.path.lexists(f"{self._root}{folder}.git"):
+            return False
+        is_real = repos.at(self._repo.root / folder) is not None
+        return is_real and git.ask(self._root, "cat-file", "-t", f"{self._commit}:{folder[:-1]}") != "tree"
+
+    def _has_another_name(self, path: str) -> bool:
+        """A write through a hard link gives no event for the file's other names."""
+        try:
+            return os.lstat(self._root + path).st_nlink > 1 and os.path.isfile(self._root + path)
+        except OSError:
+            return False
 
     def _counts(self, path: str) -> bool:
         return path == ".gitignore" or bool(self._not_ignored({path}))

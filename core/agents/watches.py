@@ -10,7 +10,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -24,6 +24,8 @@ from .versions import Change
 
 # Hosts start the calls of one step together, so a call from a later step shows that this one is over.
 STEP_SECONDS = 1.5
+# Hosts end a command that has run for this long, or move it to the background.
+LONGEST_CALL_SECONDS = 600
 # A session that died leaves its call open. What people do hours later is not that call's doing.
 FORGET_SECONDS = 2 * 3600
 _MAX_CALLS = 64
@@ -48,17 +50,22 @@ class Watch(Struct):
     protected: Files = {}
     # What the steward released for calls that ran meanwhile. A folder ends in /.
     released: list[str] = []
+    # Files that were put back since the picture was taken, which is no doing of a call that is running.
+    put_back: Files = {}
 
     @property
     def running(self) -> list[OpenCall]:
         return [call for call in self.calls if not call.lapsed]
 
-    def take_as_given(self, repo: Repo, path: str) -> None:
-        """The steward has just changed this file, which is no doing of a call that is running."""
-        if self.picture:
-            self.picture.files[path] = version = versions.capture(repo, path)
-            if path in self.protected:
-                self.protected[path] = version
+    def note_put_back(self, repo: Repo, paths: Iterable[str]) -> None:
+        if self.calls:
+            self.put_back |= {path: versions.capture(repo, path) for path in paths}
+
+    def since_put_back(self, changes: list[Change]) -> list[Change]:
+        rebased = (
+            Change(each.path, self.put_back.get(each.path, each.before), each.after) for each in changes
+        )
+        return [change for change in rebased if not versions.same(change.before, change.after)]
 
 
 def is_open(repo: Repo) -> bool:
@@ -87,9 +94,11 @@ def editing(repo: Repo) -> Iterator[Watch]:
 
 
 def blobs_in_use(repo: Repo) -> set[str]:
-    found = (_load(path) for path in (repo.state / "watches").glob("*.watch"))
-    kept = (each for watch in found if watch.picture for each in (watch.picture.files, watch.protected))
-    return {version.id for each in kept for version in each.values() if version}
+    used: set[str] = set()
+    for watch in map(_load, (repo.state / "watches").glob("*.watch")):
+        used |= {version.id for version in watch.protected.values() if version}
+        used |= watch.picture.blobs() if watch.picture else set()
+    return used
 
 
 def key_of(repo: Repo) -> str:

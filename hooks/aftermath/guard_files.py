@@ -2,18 +2,21 @@
 
 import functools
 import os
+from typing import TypeVar
 
 from ...core import context, documents, files, git
-from ...core.agents import blobs, versions
+from ...core.agents import blobs, provenance, remounting, versions
+from ...core.agents.gitmarks import GitMarks
 from ...core.agents.pictures import Files
 from ...core.agents.versions import Change
-from ...core.context import Context
+from ...core.documents import Document
 from ...core.errors import StewardError
 from ...core.repo import CONTEXT_FILE, LAUNCHER_FILE, Repo
 from ..hosts.protected import PROJECT_SETTINGS
 from ..rules.self_commands import RUNS_PROGRAMS
 from ..rules.self_protection import Protected, protected
 
+T = TypeVar("T", bound=Document)
 _HOOK_SWITCHES = (b"disableAllHooks", b"hooksConfig", b"codex_hooks", b"STEWARD_OFF")
 
 
@@ -31,20 +34,41 @@ def look(repo: Repo, known: Files) -> Files:
     return found
 
 
-def tampered(repo: Repo, before: Files, after: Files) -> list[Change]:
-    changes = (
-        Change(path, before.get(path), after.get(path)) for path in sorted(before.keys() | after.keys())
-    )
-    return [each for each in changes if not versions.same(each.before, each.after) and _weakens(repo, each)]
+def changes(before: Files, after: Files) -> list[Change]:
+    paths = sorted(before.keys() | after.keys())
+    differing = (path for path in paths if not versions.same(before.get(path), after.get(path)))
+    return [Change(path, before.get(path), after.get(path)) for path in differing]
 
 
-def context_before(repo: Repo, change: Change) -> Context:
-    """The write set that a call was given, where it has changed the context file itself."""
+def tampering(repo: Repo, found: list[Change], old: GitMarks, new: GitMarks) -> list[Change]:
+    """The changes that weaken the guard, and that a call can have made."""
+    found = [change for change in found if _weakens(repo, change) and not _is_from_outside(repo, change)]
+    # A rebase may bring a new config, like any other file.
+    tracked = [change for change in found if not change.path.startswith(("/", ".git/", CONTEXT_FILE))]
+    brought = provenance.brought_by_git(repo, tracked, old, new)
+    return [change for change in found if change.path not in brought]
+
+
+def as_it_was(repo: Repo, change: Change, fallback: T) -> T:
+    """The config or context that a call was given, where it has changed that file itself."""
     try:
         content = blobs.get(repo, change.before.id) if change.before else None
-        return documents.parse(files.decode(content or b"", CONTEXT_FILE), CONTEXT_FILE, Context)
+        return documents.parse(files.decode(content or b"", change.path), change.path, type(fallback))
     except StewardError:
-        return Context(writable_paths=[])
+        return fallback
+
+
+def _is_from_outside(repo: Repo, change: Change) -> bool:
+    """A change to the main checkout's files that the mount rules out, or that a pull there has brought."""
+    if not os.path.isabs(change.path):
+        return False
+    if remounting.closes(repo, change.path):
+        return True
+    path = change.path.removeprefix(f"{repo.main}/")
+    committed = (
+        {} if os.path.isabs(path) else versions.in_commit(repo, git.commit_of(repo.main, "HEAD"), [path])
+    )
+    return path in committed and versions.same(committed[path], change.after)
 
 
 def _weakens(repo: Repo, change: Change) -> bool:

@@ -2,10 +2,9 @@
 
 import time
 
-from ...core.agents import pictures, provenance, snapshots, tracker, watches
+from ...core.agents import pictures, snapshots, tracker, watches, worktrees
 from ...core.agents.watches import OpenCall, Watch
 from ...core.releases.request import Request
-from ...core.repo import CONTEXT_FILE
 from ..scene import Scene
 from . import guard_files, verdicts
 
@@ -21,7 +20,7 @@ def begin(scene: Scene) -> list[Request]:
     )
     with watches.editing(scene.repo) as watch:
         found = _settle(scene, watch)
-        _lapse_earlier_steps(scene, watch)
+        _lapse(scene, watch)
         watch.released += _released_paths(scene)
         # With no call ids, the same command twice at once is two calls.
         watch.calls = [each for each in watch.calls if not (call.id and _is_this(scene, each))] + [opened]
@@ -37,10 +36,10 @@ def excuse(scene: Scene) -> list[Request]:
 
 
 def follow(scene: Scene) -> list[Request]:
-    """Any event in a worktree with open calls. It settles those of its own session."""
+    """Any event in a worktree with open calls. It settles its own session's, and a session's start all."""
     call = scene.call
     ours = [each for each in watches.open_calls(scene.repo) if each.session == call.session]
-    if not any(not each.lapsed or _is_ended(scene, each) for each in ours):
+    if call.event != "SessionStart" and not any(not each.lapsed or _is_ended(scene, each) for each in ours):
         return []
     with watches.editing(scene.repo) as watch:
         over = [each for each in watch.calls if each.session == call.session and _is_ended(scene, each)]
@@ -49,15 +48,24 @@ def follow(scene: Scene) -> list[Request]:
             over = [] if over[0].background else over[:1]
         found = _settle(scene, watch) if watch.running else []
         watch.calls = [each for each in watch.calls if not any(each is one for one in over)]
-        if call.event == "PreToolUse":
-            _lapse_earlier_steps(scene, watch)
+        if call.event in ("PreToolUse", "SessionStart"):
+            _lapse(scene, watch)
     return found
 
 
-def _lapse_earlier_steps(scene: Scene, watch: Watch) -> None:
+def _lapse(scene: Scene, watch: Watch) -> None:
+    """Presume over the calls whose after-event is probably lost, lest a person's edits be put down to them."""
+    call = scene.call
+    others = {each.session for each in watch.running} - {call.session, ""}
+    gone = others - {session.id for session in worktrees.live_sessions(scene.repo)} if others else others
     for each in watch.running:
-        if (each.session, each.subagent) == (scene.call.session, scene.call.subagent) and not each.background:
-            each.lapsed = time.time() - each.started > watches.STEP_SECONDS
+        # A session often starts because the host of the last one was killed.
+        has_gone_on = call.event == "SessionStart" or (each.session, each.subagent) == (
+            call.session,
+            call.subagent,
+        )
+        limit = watches.STEP_SECONDS if has_gone_on else watches.LONGEST_CALL_SECONDS
+        each.lapsed = each.session in gone or (not each.background and time.time() - each.started > limit)
 
 
 def _released_paths(scene: Scene) -> list[str]:
@@ -77,15 +85,13 @@ def _is_ended(scene: Scene, each: OpenCall) -> bool:
 def _settle(scene: Scene, watch: Watch) -> list[Request]:
     """Take a new picture, and hold the running calls to account for how it differs from the last."""
     repo, old = scene.repo, watch.picture
-    new = tracker.picture(repo, old.files if old else {}, resident=scene.resident)
-    changes = pictures.changes(repo, old, new) if old else []
+    new = tracker.picture(repo, old, resident=scene.resident)
     guarded = guard_files.look(repo, watch.protected)
-    tampered = guard_files.tampered(repo, watch.protected, guarded) if old else []
-    if tampered and old:
-        # A rebase may bring a new config, like any other file.
-        inside = [change for change in tampered if not change.path.startswith(("/", ".git/", CONTEXT_FILE))]
-        brought = provenance.brought_by_git(repo, inside, old.marks, new.marks)
-        tampered = [change for change in tampered if change.path not in brought]
+    changes, tampered = [], []
+    if old:
+        changes = watch.since_put_back(pictures.changes(repo, old, new))
+        differing = watch.since_put_back(guard_files.changes(watch.protected, guarded))
+        tampered = guard_files.tampering(repo, differing, old.marks, new.marks)
     found: list[Request] = []
     if watch.running:
         changes = [change for each in watch.running for change in each.missed] + changes
@@ -95,7 +101,7 @@ def _settle(scene: Scene, watch: Watch) -> list[Request]:
             each.missed = []
         elif not watch.running:
             each.missed = (each.missed + changes)[:_MAX_MISSED]
-    watch.picture, watch.protected = new, guarded
+    watch.picture, watch.protected, watch.put_back = new, guarded, {}
     watch.released = watch.released if watch.running else []
     return found
 

@@ -5,10 +5,12 @@ from collections.abc import Callable
 
 from ...core import git, memos
 from ...core.agents import breaches, versions, worktrees
+from ...core.agents.versions import Change
 from ...core.errors import StewardError
 from ...core.journal.writer import cleaned
 from ...core.releases import notices
 from ...core.releases.request import Objection, Request
+from ...core.repo import Repo
 from ..scene import Scene
 
 # A hook that has not answered within 10 s denies its call, and a slow scan must not.
@@ -54,11 +56,7 @@ def in_time(scene: Scene, check: Callable[[Scene], list[Request]]) -> list[Objec
 
 def refuse_stop(scene: Scene, standing: list[Request]) -> list[Objection]:
     """Once for each breach, unless it is another live session's."""
-    others = (
-        {each.id for each in worktrees.live_sessions(scene.repo)} - {scene.call.session}
-        if standing
-        else set()
-    )
+    others = {each.id for each in worktrees.live_sessions(scene.repo)} - {scene.call.session}
     ours = (request for request in standing if request.session not in others)
     return [
         Objection(request.rule, f"Before you stop: {_message(scene, request)}")
@@ -70,24 +68,23 @@ def refuse_stop(scene: Scene, standing: list[Request]) -> list[Objection]:
 def _message(scene: Scene, request: Request) -> str:
     if request.rule == "self":
         return f"Breach {request.id}: {request.reason} Leave it to the steward, who has been told, and tell the user."
-    changes = breaches.changes_of(request)
-    committed = versions.in_commit(
-        scene.repo, git.commit_of(scene.repo.root, "HEAD"), [change.path for change in changes[:200]]
-    )
-    groups = {
-        "delete the new {}": [each.path for each in changes if each.before is None],
-        "run `git restore` on {}": [
-            each.path
-            for each in changes
-            if each.before and versions.same(each.before, committed.get(each.path))
-        ],
-    }
-    named = {path for paths in groups.values() for path in paths}
-    groups["undo just that change in {}, as `git restore` would lose earlier work"] = [
-        each.path for each in changes if each.path not in named
-    ]
-    steps = "; ".join(step.format(breaches.listed(paths)) for step, paths in groups.items() if paths)
+    steps = "; ".join(_ways_back(scene.repo, breaches.changes_of(request)))
     return (
         f"Breach {request.id}: {request.reason} The steward has been told. To restore it, {steps}."
         " If the change is needed, or is not your doing, leave it and tell the user."
     )
+
+
+def _ways_back(repo: Repo, changes: list[Change]) -> list[str]:
+    head = git.commit_of(repo.root, "HEAD")
+    at_head = versions.in_commit(repo, head, [change.path for change in changes])
+    ways: dict[str, list[str]] = {}
+    for change in changes:
+        if change.before is None:
+            way = "delete the new {}"
+        elif versions.same(change.before, at_head.get(change.path)):
+            way = "run `git checkout HEAD -- PATH` for {}"
+        else:
+            way = "undo just that change in {} (HEAD does not hold what was there before)"
+        ways.setdefault(way, []).append(change.path)
+    return [way.format(breaches.listed(paths)) for way, paths in ways.items()]

@@ -1,4 +1,4 @@
-"""Rule `write-set`, after the call: what an opaque program changed outside the write set is a breach."""
+"""The check after a call: what an opaque program changed outside the write set is a breach."""
 
 import os
 from collections.abc import Sequence
@@ -15,7 +15,9 @@ _MANY_WRITES = 20
 
 
 class AfterCallCheck(Rule):
-    name = "write-set"
+    """It has no mode of its own, which a script could switch off. Each breach follows its rule's."""
+
+    name = None
     summary = "What a script or build changes outside the write set is reported as a breach."
     writes_only = True
     events = (

@@ -56,7 +56,6 @@ def _contracts(scene: Scene) -> list[str]:
         for write in scene.effects.writes
         for path in _files(scene, write)
         if contracts.is_contract(scene.repo, scene.config, path, content=write.content)
-        and path.isprintable()
         and not ignoring.is_ignored(scene.repo, path)
         and not breach.restores(scene, write)
     ]

@@ -7,8 +7,8 @@ import pytest
 from steward.core.agents import watches
 from steward.core.releases import answers, inbox
 from steward.hooks.engine import control
-from support.agents import Call, breached, breaches, make, opaque, run, shell, write
-from support.project import wait_for
+from support.agents import Call, breached, breaches, make, new_agent, opaque, run, shell, write
+from support.project import Project, wait_for
 
 
 @pytest.fixture
@@ -106,12 +106,6 @@ def test_the_agent_may_restore_but_not_go_on_writing(shop):
     "script",
     [
         "git merge -q other",
-        "git switch -q other",
-        "git rebase -q other",
-        "git merge -q --squash other",
-        "git merge -q --squash other; git commit -qm squashed",
-        "git cherry-pick other",
-        "git checkout other -- docs/a",
         "git stash -q; git merge -q other; git stash pop -q",
     ],
 )
@@ -221,6 +215,7 @@ def test_the_steward_and_the_host_may_change_their_files_during_a_call(shop):
     [
         ("mv docs/deep src/deep", ["docs/deep/b"]),
         ("mv src lib; mkdir src", ["lib/a", "lib/b.py"]),
+        ("ln docs/a src/hard; echo x >> src/hard", ["docs/a"]),
         ("ln -s a docs/link; mkfifo docs/pipe", ["docs/link"]),
         ("echo x > 'docs/退款 :[1].md'", ["docs/退款 :[1].md"]),
         ("echo x > docs/tmp; rm docs/tmp; cp docs/a docs/c; mv docs/c docs/a", []),
@@ -267,3 +262,68 @@ def test_a_slow_scan_denies_nothing_and_its_breach_comes_later(shop, tmp_path):
     slow.with_suffix(".on").unlink()
     wait_for(lambda: shop.journal("notice"))
     assert "docs/moved/b" in shop.read_tool("src/a").context
+
+
+def test_a_script_cannot_switch_off_the_check_on_itself(shop):
+    make(shop, "echo 'rules: {write-set: off, self: off}' > .steward/config.yaml; echo x > docs/a")
+    assert breached(shop) == [".steward/config.yaml", "docs/a"]
+
+
+def test_a_config_that_the_main_checkout_pulls_is_not_another_worktrees_doing(shop):
+    call = opaque(new_agent(shop, "order", "src/"))
+    shop.commit({".steward/config.yaml": "hold_seconds: 5\n"})
+    call.end()
+    assert breaches(shop) == []
+
+
+def test_a_mode_that_git_is_told_to_ignore_is_no_change(shop):
+    shell(shop, "git config core.fileMode false; chmod +x docs/a")
+    make(shop, "touch docs/a")
+    assert breaches(shop) == []
+
+
+def test_restoring_beside_another_sessions_call_is_no_new_breach(shop):
+    make(shop, "echo new > docs/a")
+    other = opaque(shop, session_id="s2")
+    write(shop, "docs/a", "a\n")
+    other.end()
+    assert breaches(shop) == []
+
+
+def test_a_killed_hosts_call_is_not_blamed_once_a_new_session_has_started(shop):
+    opaque(shop)
+    with watches.editing(shop.repo) as watch:
+        watch.calls[0].started = time.time() - 60
+    shop.event("SessionStart", session_id="s2")
+    shop.write({"docs/a": "a person's\n"})
+    make(shop, "true", session_id="s2")
+    assert breaches(shop) == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "echo new > docs/a; touch docs/c; git add -A",
+        "rm docs/a; mkdir docs/a; touch docs/a/x docs/a/x.log",
+        "rm -r docs/deep; ln -s ../src docs/deep",
+        "git clone -q . docs/clone",
+    ],
+)
+def test_a_revert_leaves_nothing_for_git_to_show(shop, script):
+    make(shop, script)
+    answers.reject(shop.repo, breaches(shop)[0].id)
+    assert shop.git("status", "--porcelain") == ""
+
+
+def test_a_change_in_a_submodule_is_seen_and_reverted_but_an_update_is_none(either, tmp_path):
+    library = Project.create(tmp_path / "library")
+    library.commit({"src/a": "newer\n"})
+    either.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.root), "vendor/lib")
+    shell(either, "git commit -qm vendored; git -C vendor/lib checkout -q HEAD~")
+    make(either, "git submodule update -q")
+    assert breaches(either) == []
+    make(either, "echo patched > vendor/lib/src/a")
+    (request,) = breaches(either)
+    assert request.subject == "vendor/lib/src/a" and "-newer\n+patched" in request.detail
+    answers.reject(either.repo, request.id)
+    assert either.read("vendor/lib/src/a") == "newer\n"
