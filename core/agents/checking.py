@@ -5,11 +5,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .. import config, git, scope
+from .. import config, git, merging, scope
 from ..context import Context
 from ..paths import PathSet
 from ..releases import inbox
-from . import branches, contracts, leases, merging, worktrees
+from . import branches, contracts, leases, merged, worktrees
 from .worktrees import Agent
 
 # The newest of the remote's unmerged branches that are tried.
@@ -111,7 +111,7 @@ def _conflicts(agent: Agent, base: str, ours: str, changed: set[str], env: dict[
         ref = f"refs/remotes/{name}"
         theirs = branches.committed(root, base, ref)
         files = conflicts(ref, theirs) if _may_collide(changed, theirs) else []
-        return Conflict("remote", name, [] if files and merging.is_merged(root, ref, base, env) else files)
+        return Conflict("remote", name, [] if files and merged.is_merged(root, ref, base, env) else files)
 
     newest = ("--sort=-committerdate", f"--count={MAX_REMOTE_BRANCHES}", f"--no-merged={base}")
     remotes = git.run(root, "for-each-ref", *newest, "--format=%(refname:lstrip=2)", "refs/remotes").split()

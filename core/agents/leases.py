@@ -12,7 +12,7 @@ from ..errors import StewardError
 from ..journal.writer import record
 from ..releases import notices
 from ..repo import Repo
-from . import merging, versions
+from . import merged, versions
 
 STALE_SECONDS = 2 * 3600
 # How long a write may take to happen once it has the lease: the host may be asking its user first.
@@ -143,7 +143,7 @@ def _would_change_base(holder: Repo, lease: Lease) -> bool:
     held = [(tip, git.blob(root, tip, path)) for tip in tips if tip]
     if not tips - {None} or git.run(root, "status", "--porcelain", "--", f":(literal){path}"):
         held.insert(0, ("HEAD", versions.read(holder, path, _LARGEST_CONTRACT)))
-    return any(merging.is_unmerged_version(root, path, content, tip, base) for tip, content in held)
+    return any(merged.is_unmerged_version(root, path, content, tip, base) for tip, content in held)
 
 
 def _get(repo: Repo, path: str) -> Lease | None:

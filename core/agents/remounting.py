@@ -46,7 +46,7 @@ def published(repo: Repo, pid: int, plan: Plan) -> Iterator[None]:
 
 def _keep_files_closed(repo: Repo, pid: int, plan: Plan) -> None:
     """A file's mount is lost when the file is replaced from outside, as git's config is. It is put back at once."""
-    from . import inotify
+    from .. import inotify
 
     folders = {str(repo.root), *(os.path.dirname(path) for path in plan.binds if os.path.isfile(path))}
     # Started ahead, and deaf to the terminal, so that the gap is a pipe's write long.

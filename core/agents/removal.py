@@ -11,7 +11,7 @@ from .. import config, git, locks, scope
 from ..context import Context
 from ..errors import StewardError
 from ..repo import CONTEXT_FILE, Repo
-from . import branches, breaches, ignoring, merging, worktrees
+from . import branches, breaches, ignoring, merged, worktrees
 from .worktrees import Agent
 
 _REMOVAL_SECONDS = 1800
@@ -62,7 +62,7 @@ def refuse_to_lose_work(agent: Agent) -> None:
         )
     base = branches.base_of(agent)
     for tip in dict.fromkeys(("HEAD", agent.entry.branch or "HEAD")):
-        if git.commit_of(root, tip) and not merging.is_merged(root, tip, base) and _has_commits(agent, tip):
+        if git.commit_of(root, tip) and not merged.is_merged(root, tip, base) and _has_commits(agent, tip):
             count = git.run(root, "rev-list", "--count", f"{base}..{tip}", "--")
             raise StewardError(
                 f"{agent.name} has unmerged work: {count} commit(s) that {base} lacks.",
@@ -140,7 +140,7 @@ def _special_files(folder: str, names: list[str]) -> list[str]:
 def _clear_up(repo: Repo, entry: worktrees.Entry, removed: Removed) -> Removed:
     if entry.made_by == "steward" and (tip := git.commit_of(repo.main, f"refs/heads/{entry.branch}")):
         base = git.base_ref(repo.main, entry.base or config.load(repo).base_branch)
-        if merging.is_merged(repo.main, tip, base):
+        if merged.is_merged(repo.main, tip, base):
             removed.branch_deleted = not git.call(repo.main, "branch", "-D", entry.branch).returncode
     worktrees.forget(repo, removed.path)
     return removed

@@ -10,19 +10,15 @@ from msgspec import Struct
 from .. import config, files, git
 from ..errors import StewardError
 from ..repo import Repo
+from ..secret_files import is_secret_name
 from . import blobs
 
 FILE, EXECUTABLE, LINK = 0o100644, 0o100755, 0o120000
 PATHS_PER_COMMAND = 200
-# Wider than what agents may not read: a copy that is not kept costs only a diff.
-_SECRET_NAME = re.compile(
-    r"""(?:\A|/)(?:
-        \.env(?:rc|\.(?!example\Z|sample\Z|template\Z)[^/]*)? | id_(?:rsa|dsa|ecdsa|ed25519)[^/.]*
-      | [^/]*\.(?:pem|key|p12|pfx|jks|keystore|ppk|kdbx|env|tfstate)
-      | \.(?:netrc|npmrc|pypirc|pgpass|git-credentials|vault-token|my\.cnf)
-      | \.(?:ssh|aws|kube|gnupg)/.* | \.docker/config\.json | \.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?
-    )\Z""",
-    re.IGNORECASE | re.VERBOSE,
+# Agents may read these, but a copy that is not kept costs only a diff.
+_MAYBE_SECRET = re.compile(
+    r"(?:\A|/)(?:\.envrc|[^/]*\.(?:pem|key|env|tfstate)|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?)\Z",
+    re.IGNORECASE,
 )
 
 
@@ -52,7 +48,7 @@ def same(one: Version | None, other: Version | None) -> bool:
 
 
 def is_secret(path: str) -> bool:
-    return bool(_SECRET_NAME.search(path))
+    return is_secret_name(path) or bool(_MAYBE_SECRET.search(path))
 
 
 def glance(repo: Repo, path: str) -> Version | None:

@@ -6,10 +6,10 @@ import itertools
 import os
 from pathlib import Path
 
-from .. import git
+from .. import git, inotify
 from .. import repo as repos
 from ..repo import Repo
-from . import ignoring, inotify
+from . import ignoring
 
 _MAX_EVENTS = 50_000
 _ALLOWANCE = Path("/proc/sys/fs/inotify/max_user_watches")

@@ -92,11 +92,11 @@ def _leads_back(scene: Scene, change: Change, write: Write) -> bool:
 
 
 def _needs_watching(scene: Scene) -> bool:
-    effects = scene.effects
+    effects, mode = scene.effects, scene.config.mode
     is_hidden = bool(effects.opaque) or len(effects.writes) > _MANY_WRITES
     for write in effects.writes:
         is_hidden = is_hidden or (write.tree and scene.inside(write.path) is not None)
-    return is_hidden and _is_worktree(scene)
+    return is_hidden and (mode("write-set") != "off" or mode("lease") != "off") and _is_worktree(scene)
 
 
 def _is_worktree(scene: Scene) -> bool:

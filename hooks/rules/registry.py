@@ -10,7 +10,7 @@ from .rule import Rule
 # The modules that make up each rule, in the order of their reasons. Those of a rule that is off are not imported.
 MODULES: dict[RuleName | None, tuple[str, ...]] = {
     "self": ("self_protection",),
-    "write-set": ("breach", "write_set"),
+    "write-set": ("write_set",),
     "worktree": ("worktree",),
     "lease": ("lease",),
     "destructive": ("destructive",),
@@ -21,7 +21,7 @@ MODULES: dict[RuleName | None, tuple[str, ...]] = {
     "manifest": ("manifest",),
     "backflow": ("backflow",),
     "batching": ("batching",),
-    None: ("mounted", "snapshots", "worktree"),
+    None: ("breach", "mounted", "snapshots", "worktree"),
 }
 
 

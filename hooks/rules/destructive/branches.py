@@ -120,7 +120,7 @@ def _unmerged(scene: Scene, folder: str, ref: str, going: list[str] | None = Non
         others.append(kept)
     if not git_facts.ask(folder, "rev-list", "-1", ref, "--not", *others, "--"):
         return False
-    from ....core.agents.merging import is_merged
+    from ....core.agents.merged import is_merged
 
     try:
         base = git.base_ref(scene.root, scene.config.base_branch)
