@@ -129,9 +129,10 @@ def _unset(shell: Shell, args: list[str]) -> Status:
         return OK
     for name, _, key in (arg.removesuffix("]").partition("[") for arg in args):
         array = shell.get(name)
-        shell.set(
-            name, {k: v for k, v in array.items() if k != key} if key and isinstance(array, dict) else None
-        )
+        if key and isinstance(array, dict):
+            shell.set(name, {index: value for index, value in array.items() if index != key})
+        else:
+            shell.set(name, None)
     return OK
 
 
@@ -181,9 +182,13 @@ def _let(shell: Shell, args: list[str]) -> Status:
 
 
 def _trap(shell: Shell, args: list[str]) -> Status:
-    action, *signals = (args[1:] if args[:1] == ["--"] else args) or [""]
-    if signals and not action.startswith("-"):
-        shell.traps.append(action)
+    action, *events = (args[1:] if args[:1] == ["--"] else args) or [""]
+    for event in (event.upper().replace("0", "EXIT") for event in events):
+        if event in ("EXIT", "ERR", "DEBUG", "RETURN"):
+            shell.traps[event] = "" if action.startswith("-") else action
+        else:
+            # Whether a signal will come is not known.
+            shell.opaque("trap")
     return OK
 
 

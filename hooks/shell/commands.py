@@ -135,11 +135,8 @@ class CommandRunner(Shell):
                         self.stdout, output = [], None
                     if duplicate or not path or is_stream(path):
                         continue
-                    resolved, append, index = (
-                        self.resolve(path),
-                        sign.endswith(">>"),
-                        len(self.effects.writes),
-                    )
+                    resolved, append = self.resolve(path), sign.endswith(">>")
+                    index = len(self.effects.writes)
                     if is_stdout and UNKNOWN not in resolved and by != "exec":
                         self.write_at(resolved, by, "", append)
                         output = (resolved, append, index) if index < len(self.effects.writes) else None
@@ -192,18 +189,10 @@ class CommandRunner(Shell):
 
     def note_run(self, program: str, args: list[str]) -> None:
         state = self.state
-        known = tuple([None if UNKNOWN in arg else arg for arg in args] if UNKNOWN in "".join(args) else args)
-        environment = (
-            ()
-            if not state.exported
-            else tuple(
-                (name, None if UNKNOWN in (value := self.scalar(name)) else value) for name in state.exported
-            )
-        )
+        known = tuple(map(_if_known, args))
+        environment = tuple((name, _if_known(self.scalar(name))) for name in state.exported)
         self.budget.steps += len(environment)
-        self.effects.runs.append(
-            Run(program, known, None if UNKNOWN in state.cwd else state.cwd, environment)
-        )
+        self.effects.runs.append(Run(program, known, _if_known(state.cwd), environment))
 
     def _call(self, name: str, args: list[str]) -> Status:
         if len(self.shadowed) > MAX_CALL_DEPTH // 3:
@@ -221,3 +210,7 @@ class CommandRunner(Shell):
     @abstractmethod
     def until(self, kind: str, body: Node) -> Status:
         """Follows the body, which a jump of this kind leaves."""
+
+
+def _if_known(text: str) -> str | None:
+    return None if UNKNOWN in text else text

@@ -56,12 +56,12 @@ class Interpreter(CommandRunner):
 
     def isolated(self, work: Callable[[], Status]) -> Status:
         state, traps, loops, escapes = self.state, self.traps, self.loops, self.escapes
-        self.traps, self.loops, self.escapes = [], 0, []
+        self.traps, self.loops, self.escapes = {}, 0, []
         try:
             status = work()
         except Jump as jump:
             status = jump.status
-        for action in self.traps[:]:
+        for action in dict.fromkeys(self.traps.values()):
             self.isolated(lambda action=action: self.evaluate(action))
         if self.escapes:
             status = MAYBE

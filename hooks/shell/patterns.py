@@ -1,10 +1,14 @@
 """Shell globs and POSIX regular expressions, as Python patterns that cannot backtrack for long."""
 
 import re
+import warnings
 from functools import lru_cache
 
 from .disk import Disk
 from .values import UNKNOWN
+
+# `re` warns of brackets whose meaning may change one day, and these patterns are not ours to mend.
+warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning)
 
 MAX_PATTERN = 1000
 # A match cannot be interrupted, so a pattern's repeats and its subject's length are limited together.
@@ -91,15 +95,13 @@ def _translate(tokens: list[str], atomic: bool = False) -> str:
 def _bracket(token: str, negations: str) -> str:
     negated = token[1] in negations
     items = re.findall(r"\[:\w+:\]|\\[ntswd]|.", token[1 + negated : -1], re.S)
-    members = (
-        _CLASSES.get(item[2:-2], r"\w")
-        if len(item) > 2
-        else item
-        if item == "-" or item[1:]
-        else re.escape(item)
-        for item in items
-    )
-    return "[" + "^" * negated + re.sub("-{2,}", r"\\-", "".join(members)) + "]"
+    return "[" + "^" * negated + re.sub("-{2,}", r"\\-", "".join(map(_member, items))) + "]"
+
+
+def _member(item: str) -> str:
+    if item.startswith("[:"):
+        return _CLASSES.get(item[2:-2], r"\w")
+    return item if item == "-" or len(item) > 1 else re.escape(item)
 
 
 def expand_glob(disk: Disk, cwd: str, pattern: str, dots: bool = False, deep: bool = False) -> list[str]:
@@ -139,6 +141,12 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".")
 
 
+def is_chosen(name: str, wanted: list[str], unwanted: list[str]) -> bool:
+    """Whether a name passes lists of globs to include and exclude. With none to include, all are."""
+    included = not wanted or any(matches(glob, name) for glob in wanted)
+    return included and not any(matches(glob, name) for glob in unwanted)
+
+
 def matches_path(pattern: str, path: str) -> bool:
     """An exclude pattern, as tar and rsync read one: it may match any run of the path's names."""
     names = path.split("/")
@@ -173,12 +181,24 @@ def posix_regex(source: str, extended: bool, fold: bool = False) -> Regex | None
         elif not extended and token[-1] in "(){}|+?":
             token = token[-1] if len(token) == 2 else "\\" + token
         tokens.append(_REGEX_ESCAPES.get(token, token))
+    return _bounded(tokens, re.M | (re.I if fold else 0))
+
+
+@lru_cache(maxsize=128)
+def script_regex(source: str, flags: int) -> Regex | None:
+    """The same for a pattern of Python or JavaScript."""
+    if UNKNOWN in source or len(source) > MAX_PATTERN:
+        return None
+    return _bounded(re.findall(r"\\.|\[\^?+\]?+(?:\\.|[^\]])*+\]|.", source, re.S), flags)
+
+
+def _bounded(tokens: list[str], flags: int) -> Regex | None:
     repeats = [index for index, token in enumerate(tokens) if token in ("*", "+", "{")]
     forks = tokens.count("?") + (tokens.count("(") if "|" in tokens else 0)
     weight = len(repeats) + forks // 3
     if weight >= len(_LONGEST_SUBJECT) or any(tokens[index - 1] == ")" for index in repeats):
         return None
     try:
-        return Regex(re.compile("".join(tokens), re.M | (re.I if fold else 0)), weight)
+        return Regex(re.compile("".join(tokens), flags), weight)
     except (re.error, OverflowError):
         return None

@@ -1,6 +1,7 @@
 """What `echo` and `printf` print."""
 
 import re
+import shlex
 
 from .syntax.escapes import unescape
 from .values import MAX_TEXT, UNKNOWN, integer
@@ -31,7 +32,9 @@ def printf_text(args: list[str]) -> str:
         if kind == "%":
             return "%"
         value = values.pop() if values else ""
-        if kind in "sbq":
+        if kind == "q":
+            return shlex.quote(value)
+        if kind in "sb":
             return value if UNKNOWN in value else f"%{flags}s" % (unescape(value) if kind == "b" else value)
         number = integer(value or "0")
         return f"%{flags}{kind}" % number if kind in "dixXof" and number is not None else UNKNOWN

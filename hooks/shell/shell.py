@@ -63,7 +63,7 @@ class Shell(ABC):
         self.stdout: list[Text] = []
         self.inputs: dict[str, Input] = {}  # descriptors above 0 that are open for reading
         self.shadowed: list[dict[str, Value]] = []  # what each running function's `local` has hidden
-        self.traps: list[str] = []
+        self.traps: dict[str, str] = {}  # by event
         self.testing = 0  # how many conditions are being evaluated
         self.guessed = False  # whether a value was assumed, so that the writes need checking afterwards
         # The git commands that have changed the index so far, each with its change to the files' status.

@@ -1,51 +1,17 @@
-"""What library calls do, in terms that Python and JavaScript share."""
+"""What library calls do to files and processes, in terms that Python and JavaScript share."""
 
-import json
 import os
-import shlex
-from collections.abc import Callable
 from typing import Any
 
 from ..disk import child
-from ..patterns import escape_glob, expand_glob, posix_regex
+from ..patterns import escape_glob, expand_glob
 from ..programs.copying import copy_path, destination_in, link_path, move_path
 from ..programs.model import within
 from ..shell import temp_folder
-from ..values import MAX_TEXT, UNKNOWN, Text
-from .evaluator import Evaluator
-from .objects import MAX_ITEMS, OpenFile, is_known, items_of, text_of
-
-
-class Arguments:
-    """One call's arguments. For a method, the first is the object itself."""
-
-    def __init__(self, evaluator: Evaluator, values: list[Any], keywords: dict[str, Any]) -> None:
-        self.evaluator, self.values, self.keywords = evaluator, values, keywords
-        self.shell, self.by = evaluator.shell, evaluator.use.name
-
-    def get(self, at: int, *names: str, default: Any = UNKNOWN) -> Any:
-        if at < len(self.values):
-            return self.values[at]
-        return next((self.keywords[name] for name in names if name in self.keywords), default)
-
-    def text(self, at: int, *names: str, default: str = UNKNOWN) -> str:
-        return text_of(self.get(at, *names, default=default))
-
-    @property
-    def path(self) -> str:
-        return self.text(0, "file", "path", "name", "filename", "src", "top")
-
-    @property
-    def target(self) -> str:
-        return self.text(1, "dst", "target")
-
-    def option(self, name: str) -> Any:
-        """A keyword argument, or a field of JavaScript's options object."""
-        objects = [self.keywords, *(value for value in self.values if isinstance(value, dict))]
-        return next((one[name] for one in objects if name in one), None)
-
-
-Action = Callable[[Arguments], Any]
+from ..values import UNKNOWN, Text
+from .calls import Action, Arguments
+from .objects import OpenFile, text_of
+from .pure import joined
 
 
 def open_file(call: Arguments, default_mode: str = "r") -> Any:
@@ -72,8 +38,8 @@ def write_to_open_file(call: Arguments) -> Any:
 
 
 def read_text(call: Arguments) -> str:
-    if isinstance(call.get(0), int):
-        return UNKNOWN
+    if isinstance(descriptor := call.get(0), int):
+        return call.shell.text_of(call.evaluator.stdin) if descriptor == 0 else UNKNOWN
     call.shell.read(call.path, call.by)
     return call.shell.text_of(call.path) or UNKNOWN
 
@@ -130,6 +96,11 @@ def is_kind(*kinds: str) -> Action:
     return test
 
 
+def size(call: Arguments) -> Any:
+    status = call.shell.disk.status(call.shell.resolve(call.path))
+    return status.st_size if status and not call.shell.disk.stale else UNKNOWN
+
+
 def list_folder(call: Arguments) -> list[str]:
     folder = call.shell.resolve(call.text(0, "path", default="."))
     if UNKNOWN in folder:
@@ -161,13 +132,6 @@ def printed(call: Arguments, end: str = "\n") -> None:
     call.evaluator.printed.append(joined(" ", call.values) + end)
 
 
-def parsed_json(text: str) -> Any:
-    try:
-        return json.loads(text, parse_float=lambda _: UNKNOWN) if len(text) < 100_000 else UNKNOWN
-    except ValueError:
-        return UNKNOWN
-
-
 def temporary(call: Arguments, is_folder: bool) -> str:
     folder = text_of(call.option("dir") or temp_folder())
     path = child(folder, f"{text_of(call.option('prefix') or 'tmp')}XXXXXX{len(call.shell.disk.changed)}")
@@ -180,99 +144,5 @@ def variable(call: Arguments) -> Any:
     return call.get(1) if value == UNKNOWN and call.text(0) not in call.shell.state.variables else value
 
 
-def on_path(function: Callable[..., Any]) -> Action:
-    """A pure function of paths, which is applied as it is."""
-
-    def apply(call: Arguments) -> Any:
-        texts = [text_of(value) for value in call.values] or ["."]
-        if sum(map(len, texts)) > 10_000 or (texts[0].endswith(UNKNOWN) and function is not os.path.join):
-            return (
-                texts[0]
-                if function in (os.path.dirname, os.path.normpath) and len(texts[0]) < 1000
-                else UNKNOWN
-            )
-        try:
-            result = function(*texts)
-        except (TypeError, ValueError):
-            return UNKNOWN
-        return list(result) if isinstance(result, tuple) else result
-
-    return apply
-
-
 def absolute(call: Arguments) -> str:
     return call.shell.resolve(os.path.join("", *map(text_of, call.values)), follow=False)
-
-
-def on_text(name: str, needs_all: bool = True) -> Action:
-    """A method of `str`, which is applied as it is. Some give a fair result for partly unknown text too."""
-
-    def apply(call: Arguments) -> Any:
-        text, *args = call.values
-        if not isinstance(text, str):
-            return NotImplemented
-        call.shell.budget.spend(len(text) // 100)
-        if needs_all and not (is_known(text) and all(map(is_known, args))):
-            return UNKNOWN
-        try:
-            if name == "replace" and (text.count(args[0]) + 1) * len(args[1]) > MAX_TEXT:
-                return UNKNOWN
-            result = getattr(text, name)(*(tuple(arg) if isinstance(arg, list) else arg for arg in args))
-        except (TypeError, ValueError, IndexError):
-            return NotImplemented
-        return (
-            (list(result) if len(result) <= MAX_ITEMS else [UNKNOWN])
-            if isinstance(result, list | tuple)
-            else result
-        )
-
-    return apply
-
-
-def joined(separator: Any, items: Any) -> str:
-    texts, between = [text_of(item) for item in items_of(items)], text_of(separator)
-    return between.join(texts) if sum(map(len, texts)) + len(between) * len(texts) <= MAX_TEXT else UNKNOWN
-
-
-def substituted(pattern: str, replacement: str, text: str) -> str:
-    regex = posix_regex(pattern, extended=True)
-    if (
-        not regex
-        or not regex.can_search(text)
-        or "\\" in replacement
-        or len(text) * len(replacement) > MAX_TEXT
-    ):
-        return UNKNOWN
-    return regex.pattern.sub(replacement, text)
-
-
-def append(call: Arguments, items: list[Any]) -> None:
-    owner = call.get(0)
-    if isinstance(owner, list):
-        owner[:] = [*owner, *items] if len(owner) + len(items) <= MAX_ITEMS else [UNKNOWN]
-
-
-def take_out(call: Arguments) -> None:
-    owner, item = call.get(0), call.text(1)
-    if isinstance(owner, list) and is_known(item) and not call.evaluator.doubt:
-        owner[:] = [one for one in owner if one != item]
-
-
-def update(call: Arguments) -> str:
-    owner, more = call.get(0), call.get(1)
-    if isinstance(owner, dict):
-        owner.update(more if isinstance(more, dict) else {UNKNOWN: UNKNOWN})
-    append(call, items_of(more))
-    return UNKNOWN
-
-
-def entries(call: Arguments) -> list[Any]:
-    owner = call.get(0)
-    return [list(pair) for pair in owner.items()] if isinstance(owner, dict) else [UNKNOWN]
-
-
-def shell_words(call: Arguments) -> list[str]:
-    try:
-        return shlex.split(call.text(0)) if len(call.text(0)) < 10_000 else [UNKNOWN]
-    except ValueError:
-        return [UNKNOWN]

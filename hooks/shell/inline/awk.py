@@ -56,13 +56,30 @@ def _value(tokens: list[str], start: int, variables: dict[str, str]) -> str:
         if token in _ENDS or depth < 0 or (token == ")" and not depth and tokens[start] == "("):
             break
         if token == "sprintf" and tokens[at + 2 : at + 3] and tokens[at + 2].startswith('"'):
-            return "".join(pieces) + re.sub(r"%[-0-9.]*[a-z]", UNKNOWN, unescape(tokens[at + 2][1:-1]))
+            return "".join(pieces) + _formatted(tokens[at + 2 : at + 40], variables)
         if token not in "()":
             # A field that is given an ending, as in `$1 ".txt"`, is taken for a plain name.
             named = token.startswith("$") and tokens[at + 1].startswith('"')
-            known = {"NR": "1", "FNR": "1"} | variables | ({token: SOME_NAME} if named else {})
-            pieces.append(unescape(token[1:-1]) if token[0] == '"' else known.get(token, UNKNOWN))
+            pieces.append(SOME_NAME if named else _single(token, variables))
     return "".join(pieces)[:5000]
+
+
+def _single(token: str, variables: dict[str, str]) -> str:
+    if token.startswith('"'):
+        return unescape(token[1:-1])
+    return variables.get(token, "1" if token in ("NR", "FNR") else UNKNOWN)
+
+
+def _formatted(tokens: list[str], variables: dict[str, str]) -> str:
+    """What `sprintf` gives. Its arguments are worked out for as long as each is a single token."""
+    values = []
+    for comma, token, following in zip(tokens[1::2], tokens[2::2], tokens[3::2], strict=False):
+        if comma != "," or following not in ",)":
+            break
+        values.append(_single(token, variables))
+    return re.sub(
+        r"%[-0-9.]*[a-z]", lambda _: values.pop(0) if values else UNKNOWN, _single(tokens[0], variables)
+    )
 
 
 def printed(use: Use, script: str, paths: list[str]) -> str:

@@ -6,14 +6,28 @@ from functools import partial
 from typing import Any
 
 from ..disk import child
-from ..patterns import posix_regex
 from ..programs.model import Use, spread
 from ..values import SOME_NAME, UNKNOWN, Text, force
-from . import actions
-from .actions import Action, Arguments, on_path, on_text
+from . import actions, pure
+from .calls import Action, Arguments
 from .evaluator import Evaluator
 from .javascript_tree import translate
-from .objects import MAX_ITEMS, Closure, Method, Name, OpenFile, is_known, items_of, text_of, truth
+from .objects import (
+    MAX_ITEMS,
+    Closure,
+    Method,
+    Name,
+    OpenFile,
+    Pattern,
+    dict_of,
+    is_known,
+    items_of,
+    merged,
+    or_unknown,
+    pairs_of,
+    truth,
+)
+from .pure import on_path, on_text
 
 MAX_CODE = 50_000
 # A call that is not in the tables below changes no file if it is one of these.
@@ -45,11 +59,7 @@ class JavaScript(Evaluator):
     def attribute(self, owner: Any, name: str) -> Any:
         if isinstance(owner, dict):
             return owner.get(name, Method(owner, name))
-        return (
-            len(owner)
-            if name == "length" and isinstance(owner, list) and is_known(owner)
-            else Method(owner, name)
-        )
+        return pure.length(owner) if name == "length" else Method(owner, name)
 
     def invoke(self, callee: Name | Method, args: list[Any], keywords: dict[str, Any]) -> Any:
         if isinstance(callee, Method):
@@ -71,15 +81,13 @@ class JavaScript(Evaluator):
 def _require(call: Arguments) -> Any:
     module = call.path
     if module.endswith(".json"):
-        call.shell.read(module, call.by)
-        return UNKNOWN
+        return pure.parsed_json(actions.read_text(call))
     if not re.fullmatch(r"node:.*|fs(/promises)?|path|os|util|crypto|url|assert|child_process", module):
         call.shell.opaque(call.by)
-    return (
-        call.evaluator.library(call.evaluator.library(module).dotted)
-        if re.fullmatch(r"[a-z_:/-]+", module)
-        else UNKNOWN
-    )
+    if not re.fullmatch(r"[a-z_:/-]+", module):
+        return UNKNOWN
+    # `node:fs/promises` takes two steps to become `fs`.
+    return call.evaluator.library(call.evaluator.library(module).dotted)
 
 
 def _write_stream(call: Arguments) -> OpenFile:
@@ -119,23 +127,29 @@ def _flattened(items: list[Any]) -> list[Any]:
 
 
 def _filtered(call: Arguments) -> list[Any]:
-    verdicts = zip(items_of(call.get(0)), _mapped(call), strict=False)
-    return [item for item, verdict in verdicts if truth(verdict) is not False]
+    return pure.selected(items_of(call.get(0)), _mapped(call))
+
+
+def _pattern(call: Arguments) -> Pattern:
+    letters = call.text(1, default="")
+    flags = sum(flag.value for letter, flag in (("i", re.I), ("m", re.M), ("s", re.S)) if letter in letters)
+    return Pattern(UNKNOWN if UNKNOWN in letters else call.text(0), flags)
 
 
 def _replaced(call: Arguments) -> Any:
-    pattern = call.get(1)
-    if isinstance(pattern, dict):
-        return actions.substituted(
-            text_of(pattern.get("regex")), call.text(2).replace("$", "\\"), call.text(0)
-        )
+    if isinstance(pattern := call.get(1), Pattern):
+        replacement = re.sub(r"\$(?=[0-9])", r"\\", call.text(2).replace("\\", "\\\\"))
+        return pure.substituted(call, pattern, replacement, call.text(0))
     return on_text("replace", needs_all=False)(call)
 
 
-def _tested(regex: Any, text: str) -> Any:
-    pattern = posix_regex(text_of(regex.get("regex")), extended=True) if isinstance(regex, dict) else None
-    found = pattern.found_in(text) if pattern else None
-    return UNKNOWN if found is None else found
+def _matched(call: Arguments, pattern: Any, text: str) -> Any:
+    return pure.matched(call, pattern, text) if isinstance(pattern, Pattern) else NotImplemented
+
+
+def _tested(call: Arguments) -> Any:
+    found = _matched(call, call.get(0), call.text(1))
+    return found if found is NotImplemented else or_unknown(truth(found))
 
 
 def _includes(call: Arguments) -> Any:
@@ -145,13 +159,9 @@ def _includes(call: Arguments) -> Any:
 
 def _sliced(call: Arguments) -> Any:
     whole, start, end = call.get(0), call.get(1, default=0), call.get(2, default=None)
-    fits = (
-        isinstance(whole, str | list)
-        and is_known(whole)
-        and isinstance(start, int)
-        and isinstance(end, int | None)
-    )
-    return whole[start:end] if fits else UNKNOWN
+    if isinstance(whole, str | list) and isinstance(start, int) and isinstance(end, int | None):
+        return whole[start:end] if is_known(whole) else UNKNOWN
+    return UNKNOWN
 
 
 _FUNCTIONS: dict[str, Action] = spread(
@@ -174,7 +184,7 @@ _FUNCTIONS: dict[str, Action] = spread(
         "fs.stat fs.lstat": lambda call: _status(call.path),
         "fs.readdir": _list_folder,
         "fs.glob": lambda call: actions.glob(call, "", call.path),
-        "path.join": lambda call: re.sub("//+", "/", actions.joined("/", call.values)),
+        "path.join": lambda call: re.sub("//+", "/", pure.joined("/", call.values)),
         "path.resolve": actions.absolute,
         "path.dirname": on_path(os.path.dirname),
         "path.normalize": on_path(os.path.normpath),
@@ -188,11 +198,13 @@ _FUNCTIONS: dict[str, Action] = spread(
         "os.homedir": lambda call: call.shell.scalar("HOME"),
         "child_process.exec": lambda call: force(actions.start_command(call, call.text(0))),
         "child_process.spawn child_process.execFile": _spawn,
-        "Object.entries": actions.entries,
-        "Object.keys Array.from Set": lambda call: items_of(call.get(0)),
-        "Object.values": lambda call: [pair[-1] for pair in actions.entries(call)],
+        "Object.entries": lambda call: pairs_of(call.get(0)),
+        "Object.fromEntries": lambda call: dict_of(items_of(call.get(0))),
+        "RegExp": _pattern,
+        "Object.keys Array.from Set Promise.all": lambda call: items_of(call.get(0)),
+        "Object.values": lambda call: [pair[-1] for pair in pairs_of(call.get(0))],
         "console.log": actions.printed,
-        "JSON.parse": lambda call: actions.parsed_json(call.text(0)),
+        "JSON.parse": lambda call: pure.parsed_json(call.text(0)),
         "Date.now": lambda call: SOME_NAME,
         "String": lambda call: call.text(0),
     }
@@ -206,13 +218,18 @@ _METHODS: dict[str, Action] = spread(
         "flat": lambda call: _flattened(items_of(call.get(0))),
         "concat": lambda call: _flattened(call.values) if isinstance(call.get(0), list) else UNKNOWN,
         "then": lambda call: call.evaluator.call(call.get(1), call.values[:1]),
-        "push unshift add": lambda call: actions.append(call, call.values[1:]),
-        "join": lambda call: actions.joined(call.get(1, default=","), call.get(0)),
-        "sort toString": lambda call: call.get(0),
+        "push unshift add": lambda call: pure.append(call, call.values[1:]),
+        "join": lambda call: pure.joined(call.get(1, default=","), call.get(0)),
+        "sort toString reverse padStart": lambda call: call.get(0),
         "replace replaceAll": _replaced,
-        "includes": _includes,
-        "test": lambda call: _tested(call.get(0), call.text(1)),
-        "match": lambda call: _tested(call.get(1), call.text(0)) and UNKNOWN,
+        "includes has": _includes,
+        "test": _tested,
+        "match": lambda call: _matched(call, call.get(1), call.text(0)),
+        "some": lambda call: pure.holds_for_any(_mapped(call)),
+        "every": lambda call: pure.holds_for_all(_mapped(call)),
+        "find": lambda call: merged(_filtered(call) or [None]),
+        "pop": lambda call: pure.take(call, -1),
+        "shift": lambda call: pure.take(call, 0),
         "slice": _sliced,
         "split": on_text("split"),
         "trim": on_text("strip", needs_all=False),

@@ -11,7 +11,9 @@ from ..syntax.escapes import unescape
 from ..values import UNKNOWN, Budget, integer
 
 _LANGUAGE = Language(tree_sitter_javascript.language())
-_COMPARISONS = {"===": ast.Eq, "==": ast.Eq, "!==": ast.NotEq, "!=": ast.NotEq, "<": ast.Lt, ">": ast.Gt}
+_COMPARISONS = {"===": ast.Eq, "==": ast.Eq, "!==": ast.NotEq, "!=": ast.NotEq}
+_COMPARISONS |= {"<": ast.Lt, ">": ast.Gt, "<=": ast.LtE, ">=": ast.GtE}
+_ARITHMETIC = {"+": ast.Add, "-": ast.Sub, "*": ast.Mult}
 _LOGICAL = {"&&": ast.And, "||": ast.Or, "??": ast.Or}
 _LOAD = ast.Load()
 
@@ -86,7 +88,7 @@ class Translator:
     def reassignment(self, node: Node) -> Any:
         """`=`, `+=` or `++`, which change a variable wherever it was declared."""
         target = node.child_by_field_name("left") or node.child_by_field_name("argument")
-        value = self.binary(node) if node.type.startswith("augmented") else self.field(node, "right")
+        value = self.field(node, "right") if node.type == "assignment_expression" else self.binary(node)
         return ast.Module([ast.Global([_text(target)]), self.assignment(target, value)], [])
 
     def imports(self, node: Node) -> Any:
@@ -111,18 +113,32 @@ class Translator:
         body += (
             self.block(inner) if inner and inner.type == "statement_block" else [ast.Return(self.tree(inner))]
         )
-        arguments = ast.arguments([], names, None, [], [], None, [])
-        return ast.FunctionDef(_text(node.child_by_field_name("name")), arguments, body, [], None, None)
+        name = _text(node.child_by_field_name("name"))
+        if node.type == "method_definition":
+            name, names = name.replace("constructor", "__init__"), [ast.arg("self"), *names]
+        defaults = [self.field(one, "right") for one in parameters]
+        return ast.FunctionDef(
+            name, ast.arguments([], names, None, [], [], None, defaults), body, [], None, None
+        )
+
+    def kind(self, node: Node) -> Any:
+        """A class."""
+        members = [self.tree(one) for one in _children(node.child_by_field_name("body"))]
+        return ast.ClassDef(_text(node.child_by_field_name("name")), [], [], members, [])
 
     def binary(self, node: Node) -> Any:
         sign = _text(node.child_by_field_name("operator"))
-        left, right = self.field(node, "left"), self.field(node, "right")
+        if node.type == "update_expression":
+            left, right = self.field(node, "argument"), ast.Constant(1)
+        else:
+            left, right = self.field(node, "left"), self.field(node, "right")
         if sign in _COMPARISONS:
             return ast.Compare(left, [_COMPARISONS[sign]()], [right])
         if sign in _LOGICAL:
             return ast.BoolOp(_LOGICAL[sign](), [left, right])
-        operation = ast.Add() if sign in ("+", "+=") else ast.Mult()
-        return ast.BinOp(left, operation, right)
+        # `+=` and `++` add too. Any other operator has an unknown result, as `@` has.
+        operation = _ARITHMETIC.get(sign[:1] if sign != "**" else sign, ast.MatMult)
+        return ast.BinOp(left, operation(), right)
 
     def unary(self, node: Node) -> Any:
         negates = _text(node.child_by_field_name("operator")) == "!"
@@ -135,21 +151,26 @@ class Translator:
         )
 
     def mapping(self, node: Node) -> Any:
-        pairs = [
-            (one.child_by_field_name("key") or one, one.child_by_field_name("value") or one)
-            for one in _children(node)
-        ]
-        keys = [self.tree(key) if key.type == "string" else ast.Constant(_text(key)) for key, _ in pairs]
-        return ast.Dict(list(keys), [self.tree(value) for _, value in pairs])
+        mapping = ast.Dict([], [])
+        for one in _children(node):
+            key = one.child_by_field_name("key") or one
+            if one.type == "spread_element":
+                mapping.keys.append(None)
+                mapping.values.append(self.inner(one))
+            else:
+                is_name = key.type not in ("string", "computed_property_name")
+                mapping.keys.append(ast.Constant(_text(key)) if is_name else self.tree(key))
+                mapping.values.append(self.tree(one.child_by_field_name("value") or one))
+        return mapping
 
     def loop_over(self, node: Node) -> Any:
         body = [self.assignment(node.child_by_field_name("left"), ast.Name("#", _LOAD)), *self.body(node)]
         return ast.For(ast.Name("#", _LOAD), self.field(node, "right"), body, [])
 
     def loop(self, node: Node) -> Any:
-        rounds = ast.While(
-            self.field(node, "condition"), [*self.body(node), self.field(node, "increment")], []
-        )
+        # The `try` stands for the step that `continue` does not skip.
+        round_ = ast.Try(self.body(node), [], [], [self.field(node, "increment")])
+        rounds = ast.While(self.field(node, "condition"), [round_], [])
         return ast.Module([self.field(node, "initializer"), rounds], [])
 
     def attempt(self, node: Node) -> Any:
@@ -162,11 +183,8 @@ def _name(_: Translator, node: Node) -> Any:
 
 
 def _regex(_: Translator, node: Node) -> Any:
-    folds = "i" in _text(node.child_by_field_name("flags"))
-    return ast.Dict(
-        [ast.Constant("regex")],
-        [ast.Constant(UNKNOWN if folds else _text(node.child_by_field_name("pattern")))],
-    )
+    parts = [ast.Constant(_text(node.child_by_field_name(name))) for name in ("pattern", "flags")]
+    return ast.Call(ast.Name("RegExp", _LOAD), list(parts), [])
 
 
 _RULES: dict[str, Callable[[Translator, Node], Any]] = {
@@ -209,9 +227,10 @@ _RULES: dict[str, Callable[[Translator, Node], Any]] = {
     "arrow_function": Translator.function,
     "function_expression": Translator.function,
     "function_declaration": Translator.function,
-    "class_declaration": lambda t, node: ast.ClassDef(
-        _text(node.child_by_field_name("name")), [], [], [], []
-    ),
+    "method_definition": Translator.function,
+    "class_declaration": Translator.kind,
+    "this": lambda t, node: ast.Name("self", _LOAD),
+    "computed_property_name": Translator.inner,
     "return_statement": lambda t, node: ast.Return(t.inner(node)),
     "continue_statement": lambda t, node: ast.Continue(),
     "if_statement": lambda t, node: ast.If(

@@ -3,12 +3,12 @@
 import ast
 import os
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
 
-from ..values import UNKNOWN
+from ..values import UNKNOWN, summary
 
 MAX_ITEMS = 5000
 
@@ -32,6 +32,13 @@ class Archive(Struct, frozen=True):
     path: str
 
 
+class Pattern(Struct, frozen=True):
+    """A regular expression. A match of one is a dict of its groups."""
+
+    source: str
+    flags: int
+
+
 class Method(Struct):
     owner: Any
     name: str
@@ -40,6 +47,12 @@ class Method(Struct):
 class Closure(Struct, eq=False):
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
     scope: ChainMap[str, Any]
+
+
+class Items(list[Any]):
+    """A list that the program builds. A `loose` one may in truth lack some of its items."""
+
+    loose = False
 
 
 class Walk(list[Any]):
@@ -57,12 +70,16 @@ class Instance(Struct, eq=False):
     """A class, or with `is_class` off an object of one, with its methods and fields."""
 
     members: dict[str, Any]
-    is_class: bool
+    is_class: bool = False
+    fields: tuple[str, ...] = ()  # what a class with no constructor takes, as a dataclass does
 
 
 class Bound(Struct, eq=False):
-    closure: Closure
-    owner: Instance
+    """A function with its first arguments already given, as a method's object is."""
+
+    callee: Any
+    args: list[Any]
+    keywords: dict[str, Any] = {}
 
 
 def text_of(value: Any) -> str:
@@ -75,9 +92,26 @@ def items_of(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | dict) else [UNKNOWN]
 
 
+def dict_of(pairs: Iterable[Any]) -> dict[Any, Any]:
+    whole = (pair if isinstance(pair, list) and len(pair) == 2 else [UNKNOWN, UNKNOWN] for pair in pairs)
+    return {key if isinstance(key, str | int | PathObject) else UNKNOWN: value for key, value in whole}
+
+
+def pairs_of(value: Any) -> list[Any]:
+    return [list(pair) for pair in value.items()] if isinstance(value, dict) else [UNKNOWN]
+
+
+def or_unknown(truth: bool | None) -> Any:
+    return UNKNOWN if truth is None else truth
+
+
+def is_loose(value: Any) -> bool:
+    return isinstance(value, Items) and value.loose
+
+
 def is_known(value: Any) -> bool:
     if isinstance(value, list):
-        return all(not isinstance(item, list) and is_known(item) for item in value)
+        return not is_loose(value) and all(not isinstance(item, list) and is_known(item) for item in value)
     return (
         UNKNOWN not in text_of(value) or value is None or (isinstance(value, dict) and UNKNOWN not in value)
     )
@@ -85,5 +119,17 @@ def is_known(value: Any) -> bool:
 
 def truth(value: Any) -> bool | None:
     if isinstance(value, list):
-        return None if value == [UNKNOWN] else bool(value)
+        return None if value == [UNKNOWN] or is_loose(value) else bool(value)
     return bool(value) if is_known(value) else None
+
+
+def merged(values: list[Any]) -> Any:
+    """One value that stands for any of these."""
+    first = values[0]
+    if all(
+        value is first or (isinstance(value, str | int | PathObject | Name) and value == first)
+        for value in values
+    ):
+        return first
+    text = summary([text_of(value)[:1000] for value in values])
+    return PathObject(text) if isinstance(first, PathObject) else text

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from ..patterns import expand_glob
 from ..programs.copying import copy_path, destination_in, move_path
 from ..programs.model import Use, spread
+from ..programs.roles import change_mode, make_folder, read, replace, write
 from ..values import UNKNOWN
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`[^`]*+`|\bq[qw]?(?:\([^)]*+\)|\{[^}]*+\}|/[^/]*+/)"""
@@ -51,21 +52,18 @@ def _transfer(act: Callable[..., None]) -> Callable[[Use, list[str]], object]:
 _CALLS = {
     "open": _open,
     "File.open File.new": _open_in_ruby,
-    "File.write IO.write File.binwrite truncate": _each(
-        lambda use, path: use.shell.write(path, use.name), last=1
-    ),
-    "File.read File.readlines": _each(lambda use, path: use.shell.read(path, use.name), last=1),
-    "FileUtils.touch": _each(lambda use, path: use.shell.write(path, use.name)),
-    "symlink link File.symlink": _each(lambda use, path: use.shell.write(path, use.name, follow=False), 1, 2),
+    "File.write IO.write File.binwrite truncate": _each(write, last=1),
+    "File.read File.readlines": _each(read, last=1),
+    "FileUtils.touch": _each(write),
+    "symlink link File.symlink": _each(replace, 1, 2),
     "unlink rmdir rmtree remove_tree File.delete File.unlink "
     "FileUtils.rm FileUtils.rm_f FileUtils.rm_r FileUtils.rm_rf": _each(
         lambda use, path: use.shell.remove(path, use.name, tree=True)
     ),
-    "mkdir make_path mkpath Dir.mkdir FileUtils.mkdir_p": _each(
-        lambda use, path: use.shell.make_folder(path, use.name), last=1
-    ),
-    "chmod File.chmod": _each(lambda use, path: use.shell.touch(path, use.name), 1),
-    "utime": _each(lambda use, path: use.shell.touch(path, use.name), 2),
+    "mkdir mkpath Dir.mkdir FileUtils.mkdir_p": _each(make_folder, last=1),
+    "make_path": _each(make_folder),
+    "chmod File.chmod": _each(change_mode, 1),
+    "utime": _each(change_mode, 2),
     "rename move File::Copy::move File.rename FileUtils.mv": _transfer(move_path),
     "copy File::Copy::copy FileUtils.cp FileUtils.cp_r": _transfer(copy_path),
     "system exec": lambda use, args: use.shell.run(args if args[1:] else ["sh", "-c", *args]),
@@ -74,7 +72,7 @@ _CALLS = {
 _BY_NAME = spread(_CALLS)
 # Code with none of these words only filters text.
 _MAY_TOUCH_FILES = re.compile(
-    rf"\b(?:{'|'.join(map(re.escape, _BY_NAME))}|sysopen|qx|require|use|eval|File\w*|Dir|IO|Pathname)\b|`"
+    rf"\b(?:{'|'.join(map(re.escape, _BY_NAME))}|sysopen|qx|require|use|eval|File\w*|Dir|IO|Pathname)\b|`|\$\^I"
 )
 
 
@@ -92,7 +90,9 @@ def analyse(use: Use, code: str, arguments: list[str]) -> None:
     for at, token in enumerate(tokens):
         shell.budget.spend()
         name = "File.open" if token == "open" and use.name.startswith("ruby") else token
-        if token == "=" and at:
+        if token == "I" and tokens[at - 2 : at] == ["$", "^"]:
+            variables["$^I"] = []
+        elif token == "=" and at:
             variables[tokens[at - 1]] = _arguments(use, tokens, at + 1, variables)
         elif token in ("for", "foreach") and "(" in tokens[at : at + 4]:
             start = tokens.index("(", at)
@@ -109,6 +109,9 @@ def analyse(use: Use, code: str, arguments: list[str]) -> None:
             implied = variables.get("$_", []) if name in ("unlink", "mkdir", "rmdir") else []
             if args := _arguments(use, tokens, at + 1, variables) or implied:
                 _BY_NAME[name](use, args)
+    # Setting `$^I` is the long way to say `-i`.
+    for path in variables["@ARGV"] if "$^I" in variables else ():
+        replace(use, path)
     shell.state = state
     shell.opaque(use.name)
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from ..disk import Entry, child
-from ..patterns import matches, matches_path
+from ..patterns import is_chosen, matches, matches_path
 from ..shell import Shell
 from ..values import UNKNOWN, force, integer, join_lines, split_lines
 from .arguments import Syntax, names
@@ -98,16 +98,12 @@ def _tar(use: Use) -> None:
     shell, args = use.shell, use.args
     if args and not args[0].startswith("-"):
         # In the old style, `tar czf a.tgz`, the values of the letters follow in their order.
-        rest = args[:0:-1]
-        spelled = [
-            [f"-{letter}", *([rest.pop()] if f"-{letter}" in _TAR.valued and rest else [])]
-            for letter in args[0][:20]
-        ]
-        use.options, use.operands = _TAR.parse([word for option in spelled for word in option] + rest[::-1])
-    archive, folder = (
-        use.value("-f", "--file") or "-",
-        os.path.join(".", *use.values("-C", "--directory")[:20]),
-    )
+        words, rest = [], args[1:]
+        for option in (f"-{letter}" for letter in args[0][:20]):
+            words += [option, rest.pop(0)] if option in _TAR.valued and rest else [option]
+        use.options, use.operands = _TAR.parse(words + rest)
+    archive = use.value("-f", "--file") or "-"
+    folder = os.path.join(".", *use.values("-C", "--directory")[:20])
     if use.has("--to-command", "-I", "--use-compress-program", "--checkpoint-action"):
         shell.opaque(use.name)
     if use.has("-x", "--extract", "--get") and not use.has("-O", "--to-stdout", "--to-command"):
@@ -152,9 +148,7 @@ def _unzip(use: Use) -> None:
 
     def rename(name: str) -> str:
         use.shell.budget.spend(len(globs))
-        if any(matches(glob, name) for glob in unwanted) or (
-            wanted and not any(matches(g, name) for g in wanted)
-        ):
+        if not is_chosen(name, wanted, unwanted):
             return ""
         return name.rpartition("/")[2] if use.has("-j") else name
 

@@ -32,6 +32,8 @@ class Syntax(Struct, frozen=True):
                 continue
             elif arg[1] == "-" or not self.clusters:
                 name, equals, value = arg.partition("=")
+                if equals and name not in self.valued:
+                    name = self._spelled_out(name)
                 if name in self.pairs:
                     next(rest, "")
                 if not equals and (name in self.valued or name in self.pairs):
@@ -46,3 +48,8 @@ class Syntax(Struct, frozen=True):
                         break
                     options[name if name != "--" else "-?"] = [""]
         return options, operands
+
+    def _spelled_out(self, start: str) -> str:
+        """A long option may be cut short, as in `--target=src`."""
+        options = [option for option in self.valued if option.startswith(start)]
+        return options[0] if len(options) == 1 and self.clusters else start

@@ -75,6 +75,10 @@ def reversed_lines(use: Use) -> str:
     return join_lines(split_lines(use.input())[::-1])
 
 
+def reversed_characters(use: Use) -> str:
+    return join_lines([UNKNOWN if UNKNOWN in line else line[::-1] for line in split_lines(use.input())])
+
+
 def cut(use: Use) -> str:
     spec = use.value("-f", "--fields", "-c", "-b", "--characters") or ""
     ranges = [re.fullmatch("([0-9]{0,6})(-?)([0-9]{0,6})", item) for item in spec.split(",")[:20]]
@@ -124,12 +128,10 @@ def counted(use: Use) -> str:
 
 
 def decoded(use: Use) -> str:
+    if not use.has("-d", "-D", "--decode"):
+        return UNKNOWN
     try:
-        return (
-            binascii.a2b_base64(use.input()).decode(errors="surrogateescape")
-            if use.has("-d", "-D", "--decode")
-            else UNKNOWN
-        )
+        return binascii.a2b_base64(use.input()).decode(errors="surrogateescape")
     except ValueError:
         return UNKNOWN
 
@@ -137,7 +139,12 @@ def decoded(use: Use) -> str:
 def json_fields(use: Use) -> str:
     """jq, for a filter that is only a path, such as `.files[].name`."""
     query = "".join(use.operands[:1]).replace(" | .", ".")
-    if not re.fullmatch(r"(?:\.\w*+|\[[0-9]{0,6}\]){1,20}", query) or not use.has("-r", "--raw-output"):
+    if not re.fullmatch(r"(?:\.\w*+|\[[0-9]{0,6}\]){1,20}", query) or use.options.keys() - {
+        "-r",
+        "--raw-output",
+        "-e",
+        "-c",
+    }:
         return UNKNOWN
     try:
         values = [msgspec.json.decode(use.input(use.operands[1:]))]
@@ -145,14 +152,12 @@ def json_fields(use: Use) -> str:
             if key or index:
                 values = [value[key or int(index)] for value in values]
             else:
-                values = [
-                    item
-                    for value in values
-                    for item in (value.values() if isinstance(value, dict) else value)
-                ]
+                groups = [value.values() if isinstance(value, dict) else value for value in values]
+                values = [item for group in groups for item in group]
     except (ValueError, LookupError, TypeError):
         return UNKNOWN
-    return join_lines([value if isinstance(value, str) else UNKNOWN for value in values])
+    plain = (int, str) if use.has("-r", "--raw-output") else (int,)
+    return join_lines([str(value) if type(value) in plain else UNKNOWN for value in values])
 
 
 def compared(use: Use) -> Status:

@@ -1,41 +1,26 @@
 """find: its expression is evaluated against the disk, so that its actions get the files that they would."""
 
-import math
 import os
 import re
-import time
 from collections.abc import Callable
 
-from msgspec import Struct
-
 from ..conditions import both, either, negate
-from ..disk import Kind, child
-from ..patterns import matches, posix_regex
+from ..disk import child
+from ..patterns import matches
 from ..syntax.escapes import unescape
 from ..values import UNKNOWN, Status, force, integer
+from .find_tests import TESTS, Found
 from .model import Use, within
 
-_TYPES = {"file": "f", "folder": "d", "link": "l"}
 _RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
 _TO_FILE = ("-fprint", "-fprint0", "-fls", "-fprintf")
 _PRINTERS = ("-print", "-print0", "-printf", "-ls")
+_CHOICES = frozenset(("-o", "-or", ",", "!", "-not"))
 _ALWAYS_TRUE = ("-true", "-depth", "-d", "-xdev", "-mount", "-follow", "-noleaf", "-daystart", "-regextype")
 _VALUED = re.compile(
     r"-(i?name|i?path|i?wholename|i?regex|i?lname|x?type|m..depth|size|perm|user|group|[ug]id|links|inum|samefile"
     r"|[acmB](time|min)|[ac]?newer.*|regextype|fstype|printf|fprint0?|fls|fprintf)"
 )
-_PERMISSIONS = {"r": 4, "w": 2, "x": 1, "u": 0o100, "g": 0o10, "o": 0o1}
-_SIZE_UNITS = {"c": 1, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30, "b": 512, "": 512}
-
-
-class Found(Struct):
-    path: str  # as find prints it
-    real: str
-    kind: Kind
-    root: str
-    sure: bool = True  # whether the tests before this point certainly held
-    pruned: bool = False
-
 
 Test = Callable[[Found], bool | None]
 
@@ -101,11 +86,8 @@ class Search:
             return
         for name in names:
             # Most files can be passed over by their name alone.
-            if (
-                self.name
-                and matches(self.name, name) is False
-                and disk.kinds.get(f"{found.real}/{name}") == "file"
-            ):
+            is_file = disk.kinds.get(f"{found.real}/{name}") == "file"
+            if self.name and is_file and matches(self.name, name) is False:
                 continue
             if budget.tired:
                 self._visit(Found(child(found.path, UNKNOWN), UNKNOWN, "file", found.root), 200)
@@ -146,20 +128,19 @@ class Search:
         if word in _RUNNERS:
             return self._runner(word)
         value = self._take() if _VALUED.fullmatch(word) else ""
-        if (
-            word == "-name"
-            and not self.has_action
-            and {"-o", "-or", ",", "!", "-not"}.isdisjoint(self.use.args)
-        ):
+        if word == "-name" and not self.has_action and _CHOICES.isdisjoint(self.use.args):
             self.name = value
         if word in self.depths:
             self.depths[word] = min(integer(value) or 0, 200)
         elif word in _TO_FILE:
             self.shell.write(value, "find")
-            self.rest[-1:] = self.rest[-1:] * (word != "-fprintf")
+            if word == "-fprintf":
+                self._take()
+        elif action := _ACTIONS.get(word):
+            return lambda found: action(self, found, value)
         elif word not in (*_ALWAYS_TRUE, "-a", "-and"):
-            test = _TESTS.get(word)
-            return lambda found: test(self, found, value) if test else None
+            test = TESTS.get(word)
+            return lambda found: test(self.use, found, value) if test else None
         return lambda _: True
 
     def _runner(self, word: str) -> Test:
@@ -213,54 +194,6 @@ class Search:
         self.quit = found.sure
         return True
 
-    def _regex(self, found: Found, source: str) -> bool | None:
-        extended = "-E" in self.flags or any("extended" in arg or "egrep" in arg for arg in self.use.args)
-        # The default dialect is Emacs's: basic, but for a live `+` and `?`.
-        whole = f"^({source})$" if extended else r"^\(" + re.sub(r"(?<!\\)([+?])", r"\\\1", source) + r"\)$"
-        regex = posix_regex(whole, extended)
-        return regex.found_in(found.path) if regex else None
-
-    def _empty(self, found: Found, _: str) -> bool | None:
-        if found.kind == "folder":
-            return not self.shell.disk.names(found.real)
-        return self._measure(found, "0", lambda status: status.st_size)
-
-    def _size(self, found: Found, value: str) -> bool | None:
-        unit = _SIZE_UNITS.get(value.lstrip("+-0123456789"), 512)
-        return self._measure(found, value.rstrip("ckMGb"), lambda status: math.ceil(status.st_size / unit))
-
-    def _age(self, found: Found, value: str, unit: int) -> bool | None:
-        return self._measure(found, value, lambda status: int((time.time() - status.st_mtime) // unit))
-
-    def _permissions(self, found: Found, value: str) -> bool | None:
-        status, spelled = self.shell.disk.status(found.real), value.lstrip("-/+")
-        if symbolic := re.fullmatch(r"([ugoa]+)[+=]([rwx]+)", spelled):
-            bits = sum({_PERMISSIONS[letter] for letter in symbolic[2]})
-            mask = bits * (0o111 if "a" in symbolic[1] else sum({_PERMISSIONS[who] for who in symbolic[1]}))
-        else:
-            mask = int(spelled, 8) if re.fullmatch("[0-7]{1,4}", spelled) else None
-        if status is None or mask is None:
-            return None
-        mode = status.st_mode & 0o7777
-        return (
-            mode & mask == mask
-            if value[0] == "-"
-            else bool(mode & mask)
-            if value[0] in "/+"
-            else mode == mask
-        )
-
-    def _newer(self, found: Found, other: str) -> bool | None:
-        ours, theirs = self.shell.disk.status(found.real), self.shell.disk.status(self.shell.resolve(other))
-        return ours.st_mtime_ns > theirs.st_mtime_ns if ours and theirs else None
-
-    def _measure(self, found: Found, value: str, measure: Callable[[os.stat_result], int]) -> bool | None:
-        status, limit = self.shell.disk.status(found.real), integer(value.lstrip("+-"))
-        if status is None or limit is None:
-            return None
-        amount = measure(status)
-        return amount > limit if value[0] == "+" else amount < limit if value[0] == "-" else amount == limit
-
 
 def _chain(tests: list[Test], combine: Callable[[bool | None, bool | None], bool | None], stop: bool) -> Test:
     def test(found: Found) -> bool | None:
@@ -276,25 +209,7 @@ def _chain(tests: list[Test], combine: Callable[[bool | None, bool | None], bool
     return test
 
 
-def _name(found: Found) -> str:
-    return found.path.rstrip("/").rpartition("/")[2]
-
-
-_TESTS: dict[str, Callable[[Search, Found, str], bool | None]] = {
-    "-name": lambda _, found, glob: matches(glob, _name(found)),
-    "-iname": lambda _, found, glob: matches(glob, _name(found), fold=True),
-    "-path": lambda _, found, glob: matches(glob, found.path),
-    "-wholename": lambda _, found, glob: matches(glob, found.path),
-    "-ipath": lambda _, found, glob: matches(glob, found.path, fold=True),
-    "-type": lambda _, found, kinds: None if UNKNOWN in found.path else _TYPES.get(found.kind, "?") in kinds,
-    "-false": lambda *_: False,
-    "-regex": Search._regex,
-    "-empty": Search._empty,
-    "-size": Search._size,
-    "-perm": Search._permissions,
-    "-newer": Search._newer,
-    "-mtime": lambda search, found, days: search._age(found, days, 86400),
-    "-mmin": lambda search, found, minutes: search._age(found, minutes, 60),
+_ACTIONS: dict[str, Callable[[Search, Found, str], bool]] = {
     "-print": lambda search, found, _: search._print(found.path + "\n"),
     "-print0": lambda search, found, _: search._print(found.path + "\0"),
     "-printf": Search._print_format,

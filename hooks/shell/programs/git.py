@@ -27,6 +27,7 @@ _LISTING_OPTIONS = re.compile(
 _DIFF_OPTIONS = re.compile(
     r"--|-[Rpu]|-U[0-9]+|--(cached|staged|binary|no-color|no-ext-diff|unified=[0-9]+|quiet|exit-code)"
 )
+_CONFIG_CHANGES = names("--unset --unset-all --add --remove-section --rename-section -e --edit")
 _BRANCH_FILTERS = names("--merged --no-merged --list --contains --show-current --format --no-color -r -a")
 _NEVER_RUN_DRIVERS = {
     "diff": ["--no-ext-diff", "--no-textconv", "--ignore-submodules"],
@@ -69,11 +70,11 @@ def _difference(use: Use) -> str:
     """The names of changed files, or a diff that has only their headers, which is all `git apply` needs."""
     if use.has("--name-only", "--name-status"):
         return _listing(use)
-    names = _changed_names(use)
-    if UNKNOWN in names:
+    changed = _changed_names(use)
+    if UNKNOWN in changed:
         return UNKNOWN
     headers = [
-        f"diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}" for name in split_lines(names, "\0")
+        f"diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}" for name in split_lines(changed, "\0")
     ]
     return join_lines([*headers, UNKNOWN]) if headers else ""
 
@@ -105,8 +106,8 @@ def _diff(use: Use) -> Status | None:
     if not use.has("--quiet", "--exit-code"):
         return None
     is_as_found = not (shell.disk.changed or shell.disk.stale or shell.git_history)
-    names = _changed_names(use) if shell.testing and is_as_found else UNKNOWN
-    return MAYBE if UNKNOWN in names else status_of(not names)
+    changed = _changed_names(use) if shell.testing and is_as_found else UNKNOWN
+    return MAYBE if UNKNOWN in changed else status_of(not changed)
 
 
 def _show(use: Use) -> None:
@@ -125,12 +126,10 @@ def _rebase(use: Use) -> None:
 def _archive(use: Use) -> None:
     def members(_: Use) -> str:
         tree, *paths = use.operands or ["-"]
-        names = (
-            UNKNOWN
-            if tree.startswith("-")
-            else _answer(use, "ls-tree", "-r", "-z", "--name-only", tree, "--", *paths)
-        )
-        return listing_of([(use.value("--prefix") or "") + name for name in split_lines(names, "\0")])
+        if tree.startswith("-"):
+            return listing_of([UNKNOWN])
+        files = split_lines(_answer(use, "ls-tree", "-r", "-z", "--name-only", tree, "--", *paths), "\0")
+        return listing_of([(use.value("--prefix") or "") + name for name in files])
 
     if path := use.value("-o", "--output"):
         use.shell.write(path, use.name, use.deferred(members))
@@ -161,14 +160,8 @@ def _format_patch(use: Use) -> None:
 
 
 def _configure(use: Use) -> None:
-    changes = use.has(
-        "--unset", "--unset-all", "--add", "--remove-section", "--rename-section", "-e", "--edit"
-    )
-    if changes or (
-        len(use.operands) > 1
-        and not use.has("--get", "--get-all", "--get-regexp")
-        and use.operands[0] != "get"
-    ):
+    gets = use.has("--get", "--get-all", "--get-regexp") or use.operands[:1] == ["get"]
+    if not _CONFIG_CHANGES.isdisjoint(use.options) or (len(use.operands) > 1 and not gets):
         use.shell.acts()
         write(use, use.value("-f", "--file") or "")
 
@@ -176,9 +169,8 @@ def _configure(use: Use) -> None:
 def _acts_if_given_names(use: Use) -> None:
     """branch, tag and remote only list, unless they are told what to change."""
     listing = use.has("-l", "--list", "--contains", "--merged", "--no-merged", "--points-at")
-    if (use.operands and not listing and use.operands[0] not in ("show", "get-url")) or use.has(
-        "--unset-upstream"
-    ):
+    names_one = use.operands and use.operands[0] not in ("show", "get-url")
+    if (names_one and not listing) or use.has("--unset-upstream"):
         use.shell.acts()
 
 

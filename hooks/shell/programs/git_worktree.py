@@ -46,13 +46,9 @@ def _bring(use: Use, revision: str, pathspecs: list[str], removes: bool) -> None
                 use.shell.resolve(path, follow=False), use.name, "write", use.shell.kind(path) == "folder"
             )
     else:
-        flags = [
-            "--name-only",
-            "-z",
-            "--no-renames",
-            "--ignore-submodules",
-            *([] if removes else ["--diff-filter=a"]),
-        ]
+        flags = ["--name-only", "-z", "--no-renames", "--ignore-submodules"]
+        if not removes:
+            flags.append("--diff-filter=a")
         _overwrite(use, _names(use, "diff", *flags, revision, "--", *pathspecs))
 
 
@@ -69,11 +65,9 @@ def _revision_and_paths(use: Use) -> tuple[str, list[str]]:
         return "".join(operands[: int(divide)][:1]), _pathspecs(use, operands[int(divide) :])
     first = operands[0] if operands else ""
     is_path = first == "." or (first and use.shell.kind(first, follow=False) != "missing") or has_magic(first)
-    if first and (
-        first in ("HEAD", "-")
-        or UNKNOWN in first
-        or (_is_revision(use, first) if is_path else len(operands) > 1)
-    ):
+    # A word that is also a file is a revision only if git knows it. Any other is one if paths follow it.
+    surely = first in ("HEAD", "-") or UNKNOWN in first
+    if surely or (_is_revision(use, first) if is_path else len(operands) > 1):
         return first, _pathspecs(use, operands[1:])
     return "", _pathspecs(use, operands)
 
@@ -141,10 +135,8 @@ def stash(use: Use) -> None:
             _discard(use, pathspecs, not use.has("-k", "--keep-index"), untracked)
     elif verb in ("pop", "apply") and not any(write.by == use.name for write in use.shell.effects.writes):
         which = [name for name in operands[1:2] if not name.startswith("-")]
-        _overwrite(
-            use,
-            _names(use, "stash", "show", "--name-only", "-z", "--no-renames", "--include-untracked", *which),
-        )
+        flags = ("--name-only", "-z", "--no-renames", "--include-untracked")
+        _overwrite(use, _names(use, "stash", "show", *flags, *which))
     if verb not in ("list", "show"):
         use.shell.acts()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..disk import child
 from ..patterns import Regex, matches, matches_path, posix_regex
-from ..values import FAILED, MAYBE, OK, UNKNOWN, Status, join_lines, split_lines
+from ..values import FAILED, MAYBE, OK, SOME_NAME, UNKNOWN, Status, join_lines, split_lines
 from .model import Use
 
 _RIPGREP_TYPES = {"python": "py", "rust": "rs", "markdown": "md", "ruby": "rb", "yaml": "y*ml", "ts": "ts*"}
@@ -72,10 +72,15 @@ def _selected(use: Use, regexes: list[Regex | None], path: str) -> Iterator[tupl
             yield number, line, True
 
 
+def _count(use: Use, regexes: list[Regex | None], path: str) -> str:
+    certainties = [sure for *_, sure in _selected(use, regexes, path)]
+    return str(len(certainties)) if all(certainties) else SOME_NAME
+
+
 def found(use: Use) -> str:
     if use.has("-q", "--quiet"):
         return ""
-    if use.has("-c", "--count", "-A", "-B", "-C"):
+    if use.has("-A", "-B", "-C"):
         return UNKNOWN
     regexes, end = _regexes(use), "\0" if use.has("-Z", "--null", "-0", "-z") else "\n"
     if use.has("--files"):
@@ -87,6 +92,10 @@ def found(use: Use) -> str:
             [p for p in _files(use) if not any(sure for *_, sure in _selected(use, regexes, p))], end
         )
     named = (use.has("-H") or _descends(use) or len(_paths(use)) > 1) and not use.has("-h")
+    if use.has("-c", "--count"):
+        counts = {path: _count(use, regexes, path) for path in _files(use)}
+        shown = [path for path, count in counts.items() if count != "0" or use.name != "rg"]
+        return join_lines([f"{path}:" * named + counts[path] for path in shown])
     lines = []
     for path in _files(use):
         for number, line, sure in _selected(use, regexes, path):

@@ -4,12 +4,14 @@ import re
 
 from msgspec.structs import replace
 
-from ..inline import awk, perl
 from ..values import MAYBE, UNKNOWN, Input, Status
-from . import archives
+from .arguments import Syntax, names
 from .model import Program, Use, program
 from .roles import fill, input_then_output, read, write
 from .roles import replace as replace_file
+
+_SHELL_VALUES = "-o -O --rcfile"
+_SHELL = Syntax(names(_SHELL_VALUES), ordered=True)
 
 
 def _code(use: Use, *inline_options: str) -> tuple[str, list[str]]:
@@ -25,6 +27,10 @@ def _code(use: Use, *inline_options: str) -> tuple[str, list[str]]:
 
 
 def _shell(use: Use) -> Status:
+    if use.operands and use.operands[0].startswith("+"):
+        # Options that are switched off, such as `+e` and `+o posix`, hide those that follow them.
+        use.options, use.operands = _SHELL.parse(use.operands[1 + use.operands[0].endswith("o") :])
+        return _shell(use)
     shell, operands = use.shell, use.operands
     if use.has("-c"):
         script, arguments = "".join(operands[:1]), operands[1:] or [use.name]
@@ -86,7 +92,9 @@ def _node(use: Use) -> Status:
 
 
 def _perl_or_ruby(use: Use) -> None:
-    code, arguments = _code(use, "-e", *(["-E"] if use.name.startswith("perl") else []))
+    from ..inline import perl
+
+    code, arguments = _code(use, "-e", "-E") if use.name.startswith("perl") else _code(use, "-e")
     suffix = use.value("-i")
     for path in arguments[1:] if suffix is not None or use.has("-p", "-n") else []:
         (read if suffix is None else replace_file)(use, path)
@@ -98,16 +106,13 @@ def _perl_or_ruby(use: Use) -> None:
 
 
 def _awk(use: Use) -> None:
-    scripts = use.values("-e", "--source") + [use.shell.text_of(path) for path in use.values("-f", "--file")]
-    script, operands = (
-        ("\n".join(scripts), use.operands) if scripts else ("".join(use.operands[:1]), use.operands[1:])
-    )
+    from ..inline import awk
+
+    script, operands = use.script("-e", "--source")
     settings = [word for word in operands if re.match(r"[\w:]+=", word)]
     paths = [word for word in operands if word not in settings[:100]]
-    variables = {
-        name: value
-        for name, _, value in (one.partition("=") for one in use.values("-v", "--assign") + settings)
-    }
+    assignments = [setting.partition("=") for setting in use.values("-v", "--assign") + settings]
+    variables = {name: value for name, _, value in assignments}
     in_place = any(name.startswith("inplace") for name in use.values("-i", "--include"))
     for path in paths:
         (replace_file if in_place else read)(use, path)
@@ -118,6 +123,8 @@ def _awk(use: Use) -> None:
 
 
 def _archive_module(use: Use) -> None:
+    from . import archives
+
     if use.has("-c", "--create"):
         write(use, "".join(use.operands[:1]))
     elif use.has("-e", "--extract") and use.operands:
@@ -126,7 +133,7 @@ def _archive_module(use: Use) -> None:
 
 TABLE: dict[str, Program] = {
     "sh bash zsh dash ksh": program(
-        valued="-o -O --rcfile", ordered=True, dry="-n", handler=_shell, output=None
+        valued=_SHELL_VALUES, ordered=True, dry="-n", handler=_shell, output=None
     ),
     "python pypy": program(valued="-c -m -W -X", ordered=True, handler=_python, output=None),
     "node nodejs": program(

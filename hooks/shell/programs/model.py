@@ -12,6 +12,7 @@ from ..values import UNKNOWN, Status, Text, concatenate, force, later, summary
 from .arguments import Options, Syntax, names
 
 T = TypeVar("T")
+MAX_INPUTS = 1000
 
 # What a program does to one path that it is given.
 Role: TypeAlias = Callable[["Use", str], None]
@@ -156,9 +157,16 @@ class Use:
     def input(self, paths: list[str] | None = None) -> str:
         """The text of its files, or else of its standard input."""
         paths = self.operands if paths is None else paths
-        return "".join([self.shell.text_of(path) for path in paths[:1000] or ["-"]]) + UNKNOWN * (
-            len(paths) > 1000
-        )
+        text = "".join([self.shell.text_of(path) for path in paths[:MAX_INPUTS] or ["-"]])
+        return text + UNKNOWN if len(paths) > MAX_INPUTS else text
+
+    def script(self, *inline_options: str) -> tuple[str, list[str]]:
+        """The script of sed or awk, given by options or as the first operand, and the remaining operands."""
+        files = self.values("-f", "--file")
+        scripts = self.values(*inline_options) + [self.shell.text_of(path) for path in files]
+        if scripts:
+            return "\n".join(scripts), self.operands
+        return "".join(self.operands[:1]), self.operands[1:]
 
     def for_each_found(self, command: list[str], work: Callable[[], object]) -> None:
         """Runs a command over a list of files. A mere reader gets only a glance, unless its output is used."""
@@ -179,7 +187,6 @@ class Use:
 
     def deferred(self, output: Output) -> Text:
         """The output, worked out on demand with the folder, input and files that the program had."""
-
         shell, disk = self.shell, self.shell.disk
         changed = disk.changed.copy() if len(disk.changed) < 200 else disk.changed
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ..apply_patch import parse_patch
 from ..disk import child
-from ..patterns import matches
+from ..patterns import is_chosen
 from ..syntax.escapes import unescape
 from ..values import UNKNOWN, integer
 from .model import Use
@@ -119,9 +119,7 @@ def git_apply(use: Use, root: str) -> None:
         names = [_stripped(name, strip) for name in (diff.old, diff.new)]
         names = [child(prefix, name) if name and prefix else name for name in names]
         name = names[1] or names[0]
-        if any(matches(glob, name) for glob in unwanted) or (
-            wanted and not any(matches(g, name) for g in wanted)
-        ):
+        if not is_chosen(name, wanted, unwanted):
             continue
         old, new = (child(root if from_root else cwd, name) if name else "" for name in names)
         if use.name == "git am" or (new or old).startswith(child(cwd, "")):

@@ -53,14 +53,6 @@ def _parse(use: Use, script: str) -> list[Command]:
     return commands
 
 
-def _scripts(use: Use) -> tuple[str, list[str]]:
-    """The script, and the files that it works on."""
-    scripts = use.values("-e", "--expression") + [
-        use.shell.text_of(path) for path in use.values("-f", "--file")
-    ]
-    return ("\n".join(scripts), use.operands) if scripts else ("".join(use.operands[:1]), use.operands[1:])
-
-
 def sed(use: Use) -> None:
     shell, args = use.shell, use.args
     suffix = use.value("-i", "-I", "--in-place")
@@ -70,8 +62,8 @@ def sed(use: Use) -> None:
         if at < len(args) - 1 and _BSD_SUFFIX.fullmatch(args[at]):
             suffix = args[at]
             use.options, use.operands = _SYNTAX.parse(args[:at] + args[at + 1 :])
-    script, paths = _scripts(use)
-    if ("w" in script or "e" in script or "r" in script or "W" in script) and len(script) < MAX_TEXT // 10:
+    script, paths = use.script("-e", "--expression")
+    if any(verb in script for verb in "wWrRe") and len(script) < MAX_TEXT // 10:
         _script_effects(use, script)
     for path in filter(None, use.each(paths)):
         if suffix is None:

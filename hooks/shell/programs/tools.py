@@ -1,5 +1,6 @@
 """Formatters, compilers and package managers. All are opaque, but some say which files they will write."""
 
+from .arguments import names
 from .model import Program, Role, Use, program
 from .roles import fill, read, rewrite, write
 from .wrappers import RUN_IN_ENVIRONMENT, RUN_PACKAGE
@@ -8,6 +9,7 @@ _COMMON_VALUES = "--config --exclude --extend-exclude --ignore-path --stdin-file
 _RUFF_VALUES = (
     "--select --ignore --extend-select --line-length --target-version --output-format --fixable --cache-dir"
 )
+_CHANGING_SQL = names("create insert update delete drop alter .import .read")
 
 
 def _formatter(valued: str = "", dry: str = "--check --diff", *, clusters: bool = True) -> Program:
@@ -32,17 +34,8 @@ def _output(use: Use, path: str) -> None:
 def _database(use: Use) -> None:
     """sqlite3 writes its database if it is new, or if the statements say so."""
     path, *statements = use.operands or [":memory:"]
-    words = set((" ".join(statements) or use.input([])).lower().replace(";", " ").split())
-    if path != ":memory:" and words & {
-        "create",
-        "insert",
-        "update",
-        "delete",
-        "drop",
-        "alter",
-        ".import",
-        ".read",
-    }:
+    words = (" ".join(statements) or use.input([])).lower().replace(";", " ").split()
+    if path != ":memory:" and not _CHANGING_SQL.isdisjoint(words):
         write(use, path)
 
 

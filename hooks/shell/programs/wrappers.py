@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..shell import Jump
+from ..syntax.escapes import unescape
 from ..values import LIKELY, MAYBE, UNKNOWN, Input, Status, integer, split_lines, summary
 from .model import Handler, Program, Use, program
 from .roles import write
@@ -62,11 +63,10 @@ def _lock(use: Use) -> Status:
     lock, *command = use.operands or [""]
     if command and use.shell.kind(lock) == "missing":
         write(use, lock)
-    return (
-        _script(use, command[1])
-        if command[:1] in (["-c"], ["--command"]) and command[1:]
-        else _run(use, command)
-    )
+    match command:
+        case ["-c" | "--command", script, *_]:
+            return _script(use, script)
+    return _run(use, command)
 
 
 def _record_session(use: Use) -> Status:
@@ -85,38 +85,32 @@ def _items(text: str) -> list[str]:
 
 def _xargs(use: Use) -> None:
     shell, command = use.shell, use.operands or ["echo"]
-    marker = use.value("-I", "-J") or (
-        use.value("-i", "--replace") or "{}" if use.has("-i", "--replace") else ""
-    )
+    marker = use.value("-I", "-J", "-i", "--replace") or ("{}" if use.has("-i", "--replace") else "")
+
+    def with_items(items: list[str]) -> list[str]:
+        return [word.replace(marker, items[0]) for word in command] if marker else command + items
 
     def run() -> None:
         text = use.input(use.values("-a", "--arg-file"))
         shell.budget.spend(len(text) // 10)
-        divider = (
-            "\0" if use.has("-0", "--null") else (use.value("-d", "--delimiter") or "").replace("\\n", "\n")
-        )
-        if divider:
-            items = split_lines(text, divider)
-        else:
-            items = (
-                [" ".join(_items(line)) for line in split_lines(text) if line.strip()]
-                if marker
-                else _items(text)
-            )
-        rest = summary(items or [""])
-        if marker:
-            commands = ([word.replace(marker, item) for word in command] for item in items)
-        elif use.has("-L", "-l") and not divider:
-            commands = (command + _items(line) for line in split_lines(text))
-        else:
-            size = max(integer(use.value("-n", "--max-args")) or len(items), 1)
-            count = len(items) or not use.has("-r", "--no-run-if-empty")
-            commands = (command + items[at : at + size] for at in range(0, count, size))
-        _run_each(
-            use, commands, [word.replace(marker, rest) for word in command] if marker else [*command, rest]
-        )
+        batches = _batches(use, text, one_a_line=bool(marker))
+        everything = summary([item for batch in batches for item in batch] or [""])
+        _run_each(use, map(with_items, batches), with_items([everything]))
 
     use.for_each_found(command, run)
+
+
+def _batches(use: Use, text: str, one_a_line: bool) -> list[list[str]]:
+    """The items that xargs gives to each run of its command."""
+    divider = "\0" if use.has("-0", "--null") else unescape(use.value("-d", "--delimiter") or "")
+    if not divider and (one_a_line or use.has("-L", "-l")):
+        lines = [_items(line) for line in split_lines(text) if line.strip()]
+        return [[" ".join(line)] for line in lines] if one_a_line else lines
+    items = split_lines(text, divider) if divider else _items(text)
+    if not items:
+        return [] if one_a_line or use.has("-r", "--no-run-if-empty") else [[]]
+    size = 1 if one_a_line else max(integer(use.value("-n", "--max-args", "-L")) or len(items), 1)
+    return [items[at : at + size] for at in range(0, len(items), size)]
 
 
 def _run_each(use: Use, commands: Iterable[list[str]], stand_in: list[str]) -> None:

@@ -8,7 +8,7 @@ from ..disk import child
 from ..shell import temp_folder
 from ..values import UNKNOWN
 from . import copying, filters, find, patches, sed
-from .model import Program, Use, program
+from .model import Program, Role, Use, program
 from .roles import (
     change_mode,
     fill,
@@ -47,9 +47,9 @@ def _truncate(use: Use, path: str) -> None:
 
 def _remove_folder(use: Use, path: str) -> None:
     shell, tolerant = use.shell, use.has("--ignore-fail-on-non-empty")
-    while path.strip("/.") and (
-        UNKNOWN in path or not shell.disk.names(shell.resolve(path)) or shell.disk.stale
-    ):
+    while path.strip("/."):
+        if UNKNOWN not in path and shell.disk.names(shell.resolve(path)) and not shell.disk.stale:
+            break
         shell.remove(path, use.name, if_there=tolerant)
         path = os.path.dirname(path.rstrip("/")) if use.has("-p", "--parents") else ""
     shell.acts()
@@ -62,14 +62,12 @@ def _dd(use: Use) -> None:
 
 
 def _split(use: Use) -> None:
-    prefix = (
-        use.value("-f", "--prefix") or "xx" if use.name == "csplit" else "".join(use.operands[1:2]) or "x"
-    )
+    named = use.value("-f", "--prefix") if use.name == "csplit" else "".join(use.operands[1:2])
     read(use, "".join(use.operands[:1]))
     if use.has("--filter"):
         use.shell.opaque(use.name)
     else:
-        write(use, prefix + UNKNOWN + (use.value("--additional-suffix") or ""))
+        write(use, (named or "x") + UNKNOWN + (use.value("--additional-suffix") or ""))
         use.shell.disk.stale = True
 
 
@@ -119,6 +117,11 @@ def _rename(use: Use, path: str) -> None:
     if use.shell.kind(path, follow=False) != "missing" or UNKNOWN in path:
         use.shell.remove(path, use.name)
         write(use, child(os.path.dirname(path) or ".", UNKNOWN))
+
+
+def _if_file(role: Role) -> Role:
+    """For a program whose operands are expressions as well as files."""
+    return lambda use, path: role(use, path) if use.shell.kind(path) == "file" else None
 
 
 def _editor(use: Use) -> None:
@@ -199,19 +202,13 @@ TABLE: dict[str, Program] = {
     "dos2unix unix2dos": program(replace, dry="-i --info"),
     "sd": program(replace, "-f -n", leading=2, dry="-p --preview"),
     "yq": program(
-        lambda use, path: read(use, path) if use.shell.kind(path) == "file" else None,
-        "-o -p -I --output-format",
-        switches={
-            "-i --inplace --in-place": lambda use, path: (
-                write(use, path) if use.shell.kind(path) == "file" else None
-            )
-        },
+        _if_file(read), "-o -p -I --output-format", switches={"-i --inplace --in-place": _if_file(write)}
     ),
     "ed ex vi vim nvim view nano": program(valued="-c --cmd -u -S -p", nature="opaque", handler=_editor),
     "patch": program(
         valued="-p --strip -i --input -o --output -r --reject-file -z --suffix -B -F --fuzz -V -D",
         enters="-d --directory",
-        dry="--dry-run --check -C",
+        dry="--dry-run --check -C -v",
         handler=patches.patch,
     ),
     "apply_patch applypatch": program(ordered=True, handler=patches.apply_patch),

@@ -1,8 +1,9 @@
-"""The half of the parser that reads commands: lists, pipelines, compound commands, redirects and heredocs."""
+"""The part of the parser that reads commands: lists, pipelines, compound commands and redirects."""
 
 import re
 from collections.abc import Callable
 
+from .heredocs import HeredocReader
 from .nodes import (
     AndOr,
     Assignment,
@@ -24,7 +25,7 @@ from .nodes import (
     While,
     Word,
 )
-from .words import ParseError, TooComplex, WordReader
+from .words import ParseError
 
 DECLARATIONS = frozenset({"declare", "export", "local", "readonly", "typeset"})
 
@@ -38,7 +39,7 @@ _TOKEN = re.compile(
     rf"""{_BLANKS}(?:{_REDIRECT}|(?!#)([^ \t\n|&;()<>'"\\$`*?\[{{~]++){_WORD_END}|'([^']*+)'{_WORD_END}"""
     rf"""|"([^"\\$`]*+)"{_WORD_END}|(?=[\n|&;()#]|\Z){_COMMENT}()|())"""
 )
-_IS_REDIRECT, _IS_END, _IS_COMPLEX = 2, 6, 7
+_IS_REDIRECT, _IS_PLAIN, _IS_END, _IS_COMPLEX = 2, 3, 6, 7
 # What may start or end a command, other than an ordinary word.
 _KEYWORD = re.compile(
     rf"{_BLANKS}{_COMMENT}((?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|function|coproc|time"
@@ -47,7 +48,7 @@ _KEYWORD = re.compile(
 _CLOSERS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "}", ")", ";;", ";&", ";;&"})
 _OPERATOR = re.compile(rf"{_BLANKS}{_COMMENT}(&&|\|[|&]?|;;&?|;&?|&|)")
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(?:\+?=|(?=\[[^\n=]{0,200}\]\+?=))")
-_OPEN_SUBSCRIPT = re.compile(r"[A-Za-z_]\w*+\[[^\]]{0,200}\Z")
+_SUBSCRIPTED = re.compile(r"[A-Za-z_][A-Za-z0-9_]*+\[")
 _ARRAY_KEY = re.compile(r"\[[^\n=]{0,200}\]\+?=")
 _TEST_OPERATOR = re.compile(r"&&|\|\||=~(?=[ \t])|[()]|[<>](?!\()|\]\](?=[ \t\n|&;()<>]|\Z)")
 _IN = re.compile(r"in(?=[ \t\n;]|\\\n|\Z)")
@@ -69,19 +70,15 @@ def parse(text: str) -> tuple[Node, str]:
         return Sequence(items), str(error)
 
 
-class Parser(WordReader):
-    __slots__ = ("heredocs",)
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self.heredocs: list[tuple[Redirect, str, bool]] = []
+class Parser(HeredocReader):
+    __slots__ = ()
 
     def script(self, items: list[Node] | None = None) -> Node:
         body = self._list(items)
         if self.pos < len(self.text):
             self._unexpected()
         if self.heredocs:
-            self._read_heredocs()
+            self.read_heredocs()
         return body
 
     def parenthesised(self) -> Node:
@@ -104,7 +101,7 @@ class Parser(WordReader):
             self.spend()
             self.pos += 1
             if self.heredocs:
-                self._read_heredocs()
+                self.read_heredocs()
         return keyword
 
     def _operator(self) -> str:
@@ -212,16 +209,15 @@ class Parser(WordReader):
             if kind == _IS_REDIRECT:
                 node.redirects.append(self._redirect(match))
                 continue
-            if (
-                assignable
-                and kind in (3, _IS_COMPLEX)
-                and (name := _ASSIGNMENT.match(text, match.start(kind)))
-            ):
+            may_assign = assignable and kind in (_IS_PLAIN, _IS_COMPLEX)
+            if may_assign and (name := _ASSIGNMENT.match(text, match.start(kind))):
                 self.pos = name.end(1)
                 (words if words else node.assignments).append(self._assignment(name[1]))
                 continue
-            if kind == _IS_COMPLEX and not words and _OPEN_SUBSCRIPT.match(text, match.start(kind)):
-                self.fail("a closing ] is missing")
+            if kind == _IS_COMPLEX and not words and (opened := _SUBSCRIPTED.match(text, match.start(kind))):
+                # In a command's first word, bash insists that a subscript is closed.
+                self.pos = opened.end()
+                self.enclosed("]")
             self.pos = match.end()
             words.append(self.word() if kind == _IS_COMPLEX else match[kind])
             if assignable:
@@ -266,54 +262,8 @@ class Parser(WordReader):
         self.pos = start = match.end()
         redirect = Redirect(match[1], match[2], self._next_word())
         if redirect.operator in ("<<", "<<-"):
-            raw = self.text[start : self.pos].replace("\\\n", "").strip()
-            delimiter = (
-                redirect.target if isinstance(redirect.target, str) else re.sub(r"""['"\\]""", "", raw)
-            )
-            self.heredocs.append((redirect, delimiter, delimiter == raw))
+            self.open_heredoc(redirect, self.text[start : self.pos])
         return redirect
-
-    def _read_heredocs(self) -> None:
-        pending, self.heredocs = self.heredocs, []
-        for redirect, delimiter, expands in pending:
-            start, strip_tabs = self.pos, redirect.operator == "<<-"
-            end = self._skip_heredoc(delimiter, strip_tabs, expands)
-            body = self.text[start:end]
-            if strip_tabs:
-                self.spend(body.count("\n") / 20)
-                body = "\n".join([line.lstrip("\t") for line in body.split("\n")])
-            redirect.span, redirect.target = (start, end), body
-            if expands and ("$" in body or "`" in body or "\\" in body):
-                reader = self.inner(body)
-                try:
-                    redirect.target = reader.heredoc_body()
-                except TooComplex:
-                    raise
-                except ParseError as error:
-                    self.fail(f"in the heredoc that ends here, {error}")
-                self.fuel = reader.fuel
-
-    def _skip_heredoc(self, delimiter: str, strip_tabs: bool, expands: bool) -> int:
-        """Moves past the closing line, and returns where the body ends."""
-        text, start = self.text, self.pos
-        needle = delimiter if strip_tabs else "\n" + delimiter
-        at = start - 1
-        while at < len(text) and (at := text.find(needle, at)) >= 0:
-            self.spend(0.25)
-            after = at + len(needle)
-            line = text.rfind("\n", max(at - 256, 0), after - len(delimiter)) + 1
-            # Inside `$(...)` bash also accepts the closing bracket on the delimiter's line.
-            ends = text[after : after + 1] in "\n" or (
-                text[after] == ")" and self.depth > 1 and ")" not in delimiter
-            )
-            if ends and line >= start and not text[line : after - len(delimiter)].strip("\t"):
-                before = text[max(line - 65, start) : line - 1]
-                if not (expands and (len(before) - len(before.rstrip("\\"))) % 2):
-                    self.pos = after + text.startswith("\n", after)
-                    return line
-            at += 1
-        self.pos = len(text)
-        return self.pos
 
     def _group(self, _: str) -> Node:
         return Sequence([self._body("}")])

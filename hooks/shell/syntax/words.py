@@ -1,4 +1,4 @@
-"""The half of the parser that reads words: quotes, parameters, substitutions and arithmetic."""
+"""The part of the parser that reads words: quotes, parameters, substitutions and arithmetic."""
 
 import re
 from abc import ABC, abstractmethod

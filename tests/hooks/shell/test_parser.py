@@ -32,20 +32,18 @@ PROBES = [
     "declare -A m=([a]=$(rm a) [b]=2); x[1]+=y z=(1 # c\n2)",
     "echo `echo \\`rm a\\``; echo a#b $'c\\'d' # rm e",
     "cat <<A <<-'B'\none\nA\n\ttwo\n\tB\necho done fi",
+    'x[y[1]]=1 x["]"]=2',
     "ec\\\nho a\\\n b; coproc ls",
 ]
 
 
 def walk(node):
     yield node
-    below = (
-        structs.astuple(node)
-        if isinstance(node, Struct)
-        else node.values()
-        if isinstance(node, dict)
-        else node
-    )
-    for child in below if isinstance(node, Struct | dict | list | tuple) else ():
+    if isinstance(node, Struct):
+        node = structs.astuple(node)
+    elif isinstance(node, dict):
+        node = list(node.values())
+    for child in node if isinstance(node, list | tuple) else ():
         yield from walk(child)
 
 
@@ -147,9 +145,10 @@ def test_agrees_with_shfmt_on_real_commands(shared_data):
 
 def test_accepts_what_bash_accepts_when_commands_are_cut_short():
     chance = random.Random(1)
-    whole = PROBES * 10 + commands_in(FIXTURES / "cases.jsonl")
+    every_start = [probe[:length] for probe in PROBES for length in range(1, len(probe) + 1)]
+    some_starts = [one[: chance.randint(1, len(one))] for one in commands_in(FIXTURES / "cases.jsonl")]
     wrong = []
-    for command in (one[: chance.randint(1, len(one))] for one in whole):
+    for command in every_start + some_starts:
         done = subprocess.run(["bash", "-n", "-c", command], capture_output=True)
         valid = (
             done.returncode == 0 and b"syntax error" not in done.stderr and b"unexpected" not in done.stderr
