@@ -10,6 +10,7 @@ from . import output
 
 if TYPE_CHECKING:
     from ...core.impact.audit import Merged
+    from ...core.impact.listing import Summary
     from ...core.impact.manifest import Manifest
     from ...core.impact.signatures import Verdict
 
@@ -92,21 +93,10 @@ def list_(base: str | None, fetch: bool, as_json: bool) -> None:
     if as_json:
         output.print_json(found)
         return
-    rows = [
-        (
-            one.branch,
-            (one.status, STATUSES[one.status]),
-            len(one.assets),
-            (one.breaking, "red" if one.breaking else ""),
-            one.migration_risks,
-            one.problem
-            or "; ".join([*(f"{each.owner}: {each.note}" for each in one.rejections)] or one.missing),
-            one.worktree or one.remote or "local",
-        )
-        for one in found
-    ]
     columns = ("Branch", "Status", "Assets", "Breaking", "Migration", "Waits for", "Where")
-    output.table(columns, rows, empty="No manifest is pending. `steward manifest draft` writes one.")
+    output.table(
+        columns, list(map(_row, found)), empty="No manifest is pending. `steward manifest draft` writes one."
+    )
 
 
 @command.command()
@@ -133,13 +123,8 @@ def show(branch: str | None, base: str | None, with_diff: bool, as_json: bool) -
     output.say(f"{summary.branch}: {summary.status}", style=STATUSES[summary.status])
     _describe(found.manifest, advice=True)
     for need in found.needs:
-        state = (
-            f"✓ approved by {', '.join(need.signed)}"
-            if need.met
-            else "✗ voided by a later change"
-            if need.voided
-            else "◷ waiting"
-        )
+        unmet = "✗ voided by a later change" if need.voided else "◷ waiting"
+        state = f"✓ approved by {', '.join(need.signed)}" if need.met else unmet
         output.say(f"{need.who}: {state}")
     for one in summary.rejections:
         output.say(f"✗ {one.owner} rejected it: {one.note}", style="red")
@@ -228,7 +213,9 @@ def audit(
     if name:
         output.require_person("manifest audit")
         given = auditing.judge(repo, name, verdict == "complete", note, base)
-        output.print_json(given) if as_json else output.say(f"Recorded {name} as {verdict}.")
+        if as_json:
+            output.print_json(given)
+        output.say(f"Recorded {name} as {verdict}.", err=as_json)
         return
     drawn = auditing.sample(repo, size, seed, base)
     if as_json:
@@ -261,6 +248,19 @@ def schema(as_json: bool) -> None:
     output.print_json(documents.schema(Manifest))
 
 
+def _row(summary: "Summary") -> tuple:
+    objections = [f"{one.owner}: {one.note}" for one in summary.rejections]
+    return (
+        summary.branch,
+        (summary.status, STATUSES[summary.status]),
+        len(summary.assets),
+        (summary.breaking, "red" if summary.breaking else ""),
+        summary.migration_risks,
+        summary.problem or "; ".join(objections or summary.missing),
+        summary.worktree or summary.remote or "local",
+    )
+
+
 def _sign(
     branch: str | None, owner: str, verdict: "Verdict", note: str, push: bool, base: str | None, as_json: bool
 ) -> None:
@@ -280,11 +280,9 @@ def _ask_verdict(merged: "Merged") -> tuple[bool, str] | None:
     output.say(f"\n{merged.branch} ({merged.path})", style="bold")
     _describe(merged.manifest)
     answer = click.prompt("Did it name all that was affected?", type=click.Choice(["yes", "no", "skip"]))
-    return (
-        None
-        if answer == "skip"
-        else (answer == "yes", click.prompt("What did it miss?") if answer == "no" else "")
-    )
+    if answer == "skip":
+        return None
+    return (True, "") if answer == "yes" else (False, click.prompt("What did it miss?"))
 
 
 def _describe(manifest: "Manifest", *, advice: bool = False) -> None:
@@ -302,10 +300,10 @@ def _describe(manifest: "Manifest", *, advice: bool = False) -> None:
         output.say(f"{label:<10} {', '.join(values) or 'none'}")
     risks = [*manifest.compatibility_risks, *manifest.migration_risks]
     shown = risks if advice else risks[:_RISKS_SHOWN]
+    columns = ("Risk", "What changes", "What to do") if advice else ("Risk", "What changes")
     rows = [
-        ((risk.type, _RISKS.get(risk.type, "yellow")), risk.description, *[advice_of(risk)] * advice)
-        for risk in shown
+        ((risk.type, _RISKS.get(risk.type, "yellow")), risk.description, advice_of(risk)) for risk in shown
     ]
     output.say()
-    output.table(("Risk", "What changes", *["What to do"] * advice), rows, empty="No risk was found.")
+    output.table(columns, [row[: len(columns)] for row in rows], empty="No risk was found.")
     output.say(f"… and {len(risks) - len(shown):,} more.\n" if len(shown) < len(risks) else "")

@@ -20,30 +20,23 @@ INSTALL = [
 SOURCE_HINT = "Set the CI variable STEWARD_SOURCE to where pip gets steward, such as git+https://HOST/OWNER/steward@TAG."
 
 
-def job_files(root: Path, forge: str, base_branch: str | None) -> dict[str, str]:
-    """Each file's text by its path. An existing .gitlab-ci.yml gains only an include."""
+def jobs(root: Path, forge: str, base_branch: str | None) -> str:
+    """The text of the forge's job file."""
     text = files.read_text(Path(__file__).with_name("jobs") / f"{forge}.yml")
     text = re.sub(r"(?m)^( +)<install>$", lambda at: "\n".join(at[1] + line for line in INSTALL), text)
     text = text.replace("<base>", json.dumps(base_branch or _default_branch(root)))
-    if forge == "github":
-        return {JOB_FILES[forge]: text}
-    path = root / GITLAB_MAIN
-    main = files.read_text(path) if path.exists() else ""
-    return {
-        JOB_FILES[forge]: text.replace("<stage>", json.dumps(stage_in(main))),
-        GITLAB_MAIN: with_include(main, JOB_FILES[forge]),
-    }
+    if forge == "gitlab":
+        pipeline = root / GITLAB_MAIN
+        stage = stage_in(files.read_text(pipeline) if pipeline.exists() else "")
+        text = text.replace("<stage>", json.dumps(stage))
+    return text
 
 
 def stage_in(text: str) -> str:
     """A stage that this pipeline has. A job in any other makes the whole pipeline invalid."""
     _, listed = _top_level(text, "stages")
-    stages = (
-        [one.value for one in listed.value if isinstance(one.value, str)]
-        if isinstance(listed, yaml.SequenceNode)
-        else []
-    )
-    stages = [stage for stage in stages if not stage.startswith(".")]
+    names = (one.value for one in (listed.value if isinstance(listed, yaml.SequenceNode) else ()))
+    stages = [name for name in names if isinstance(name, str) and not name.startswith(".")]
     return "test" if "test" in stages or not stages else stages[0]
 
 
@@ -59,7 +52,8 @@ def with_include(text: str, path: str) -> str:
         return text
     if isinstance(value, yaml.SequenceNode) and value.flow_style:
         opening = text.index("[", start) + 1
-        return f"{text[:opening]}{{local: {path}}}{', ' * bool(value.value)}{text[opening:]}"
+        comma = ", " if value.value else ""
+        return f"{text[:opening]}{{local: {path}}}{comma}{text[opening:]}"
     if isinstance(value, yaml.SequenceNode):
         dash = re.compile(r"^( *)- ?", re.M).search(text, key.end_mark.index)
         assert dash
@@ -70,15 +64,16 @@ def with_include(text: str, path: str) -> str:
     single = single.replace("\n" + " " * column, "\n    ")
     before, after = text[: key.end_mark.index], text[start + len(text[start:end].rstrip()) :]
     comments = "".join(f"  {comment}\n" for comment in re.findall("#.*", text[key.end_mark.index : start]))
-    return f"{before}:\n{comments}  {entry}{f'  - {single}' * bool(single)}{after}"
+    item = f"  - {single}" if single else ""
+    return f"{before}:\n{comments}  {entry}{item}{after}"
 
 
-def without_include(text: str, path: str = JOB_FILES["gitlab"]) -> str | None:
-    """What `with_include` added is taken out. None if nothing else is left."""
+def without_include(text: str, path: str) -> str:
+    """What `with_include` added is taken out."""
     entry = re.escape(f"local: {path}")
     text = re.sub(rf"(?m)\n?^include:\n  - {entry}\n\Z", "", text)
     text = re.sub(rf"(?m)^ *- {entry}\n|\{{{entry}\}}(?:, )?", "", text)
-    return text if text.strip() else None
+    return text if text.strip() else ""
 
 
 def _default_branch(root: Path) -> str:

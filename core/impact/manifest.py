@@ -99,8 +99,8 @@ def unfinished(manifest: Manifest) -> Iterator[Location]:
             ):
                 yield section, index, key
     for section in ("affected_services", "affected_consumers", "required_tests", "required_approvers"):
-        yield from (
-            (section, n) for n, name in enumerate(getattr(manifest, section)) if _UNFINISHED.search(name)
-        )
+        for index, name in enumerate(getattr(manifest, section)):
+            if re.match(rf"{TODO}(?![\w-])", name):  # A service may well be called todo, or TODO-api.
+                yield section, index
     if _UNFINISHED.search(manifest.rollback_plan.description):
         yield "rollback_plan", "description"

@@ -10,14 +10,12 @@ class GitlabInclude(Part):
         return ci.with_include(text, ci.JOB_FILES["gitlab"])
 
     def removed(self, text: str) -> str:
-        return (ci.without_include(text) or "") if ci.JOB_FILES["gitlab"] in text else text
+        return ci.without_include(text, ci.JOB_FILES["gitlab"]) if ci.JOB_FILES["gitlab"] in text else text
 
 
 def parts_to_add(repo: Repo, forge: str, base_branch: str | None) -> list[Part]:
-    return [
-        GitlabInclude(repo.main / name) if name == ci.GITLAB_MAIN else WholeFile(repo.main / name, text)
-        for name, text in ci.job_files(repo.main, forge, base_branch).items()
-    ]
+    jobs = WholeFile(repo.main / ci.JOB_FILES[forge], ci.jobs(repo.main, forge, base_branch))
+    return [jobs, GitlabInclude(repo.main / ci.GITLAB_MAIN)] if forge == "gitlab" else [jobs]
 
 
 def parts_to_remove(repo: Repo) -> list[Part]:

@@ -8,6 +8,8 @@ import shutil
 import subprocess
 import sysconfig
 import tempfile
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import StewardError
@@ -20,6 +22,7 @@ _IMPORT = re.compile(rb'(?:^|;)[ \t]*import\s+(?:public\s+|weak\s+)?["\']([^"\']
 _TOKEN = re.compile(
     rb"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|option\s*\(|\[[\w\s=,"]*\(|\w+|.""", re.S
 )
+_DEPRECATED = re.compile(rb"(\w+)\s*=\s*-?\d+\s*\[[^\]]*\bdeprecated\s*=\s*true")
 # These change generated code but nothing that is sent.
 _SOURCE_ONLY = re.compile(r"FILE_SAME_(?!PACKAGE|SYNTAX)|FIELD_SAME_(?:CTYPE|JSTYPE|CPP_|JAVA_)")
 
@@ -41,7 +44,9 @@ def compare(read_old: Read, read_new: Read, changed: list[str], everything: list
         with tempfile.TemporaryDirectory(prefix="steward-buf-") as scratch:
             missing = _write_module(Path(scratch, "old"), read_old, [root, *roots], paths)
             missing |= _write_module(Path(scratch, "new"), read_new, [root, *roots], paths)
-            changes += (found := _breaking(buf, Path(scratch), root, paths[0]))
+            found = _breaking(buf, Path(scratch), root, paths[0])
+        found += [one for path in paths for one in _deprecations(path, read_old(path), read_new(path))]
+        changes += found
         if missing:
             reason = f"its custom options, since {', '.join(sorted(missing))} is not in the repository."
             changes.append(not_analysed(paths[0], reason))
@@ -51,6 +56,13 @@ def compare(read_old: Read, read_new: Read, changed: list[str], everything: list
                 for path in paths
             ]
     return changes
+
+
+def _deprecations(path: str, old: bytes | None, new: bytes | None) -> Iterator[Change]:
+    """Of fields and enum values, which buf says nothing about."""
+    before, after = (Counter(_DEPRECATED.findall(data or b"")) for data in (old, new))
+    for name in map(bytes.decode, after - before if old else ()):
+        yield Change("deprecation", "deprecated", path, f"{name} is deprecated", name)
 
 
 def _import_roots(reads: tuple[Read, Read], changed: list[str], everything: list[str]) -> list[str]:
@@ -86,7 +98,8 @@ def _write_module(folder: Path, read: Read, roots: list[str], paths: list[str]) 
             if imported not in module and not imported.startswith("google/protobuf/"):
                 module[imported] = next(filter(None, (read(root + imported) for root in roots)), None)
                 pending.append(imported)
-                missing.update([imported] * (module[imported] is None))
+                if module[imported] is None:
+                    missing.add(imported)
     # The branch's own buf.yaml is left out, so that it cannot waive a rule.
     module["buf.yaml"] = b"version: v2\nbreaking:\n  use: [PACKAGE]\n"
     # buf refuses an empty module.
@@ -132,11 +145,8 @@ def _breaking(buf: str, scratch: Path, root: str, default_path: str) -> list[Cha
         raise StewardError(f"buf failed: {done.stderr.strip()[:300]}")
     changes = []
     for found in map(json.loads, done.stdout.splitlines()):
-        path = (
-            root + found["path"].removeprefix("../old/")
-            if found.get("path", "<input>") != "<input>"
-            else default_path
-        )
+        named = found.get("path", "<input>")
+        path = default_path if named == "<input>" else root + named.removeprefix("../old/")
         if found["type"] == "COMPILE":
             raise StewardError(f"{path}:{found.get('start_line', 1)}: {found['message']}")
         names = [name for name in re.findall(r'"([^"]+)"', found["message"]) if not name.isdecimal()]

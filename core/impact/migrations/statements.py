@@ -125,7 +125,7 @@ def _extent(words: list[str], start: int) -> tuple[int | None, int]:
         depth -= word == "END"
         if not depth and (word == ";" or at == len(words) - 1):
             return block, at if word == ";" else at + 1
-    return None, end
+    raise StewardError("a routine's BEGIN has no END.")
 
 
 def _spelled(token: Token) -> str:

@@ -11,7 +11,7 @@ OURS = {"local": ci.JOB_FILES["gitlab"]}
 @pytest.mark.parametrize("forge", ["github", "gitlab"])
 def test_the_jobs_run_every_check(tmp_path, forge):
     (tmp_path / ci.GITLAB_MAIN).write_text("stages: [verify, ship]\n")
-    text = ci.job_files(tmp_path, forge, "trunk")[ci.JOB_FILES[forge]]
+    text = ci.jobs(tmp_path, forge, "trunk")
     jobs = yaml.safe_load(text)
     assert (
         jobs["steward-gate"]["stage"] == "verify"
@@ -54,4 +54,4 @@ def test_an_existing_pipeline_gains_only_an_include(text, others):
     assert yaml.safe_load(added) == (yaml.safe_load(text) or {}) | {"include": [OURS, *others]}
     assert added.count("# kept") == text.count("# kept")
     assert ci.with_include(added, OURS["local"]) == added
-    assert (yaml.safe_load(ci.without_include(added) or "{}").get("include") or []) == others
+    assert (yaml.safe_load(ci.without_include(added, OURS["local"]) or "{}").get("include") or []) == others

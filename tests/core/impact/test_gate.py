@@ -4,6 +4,7 @@ import yaml
 from steward.core.impact import draft, gate, review
 from steward.core.runs import tree as trees
 from support.impact import (
+    API,
     BRANCH,
     BREAKING_API,
     CHANGE,
@@ -270,3 +271,8 @@ def test_a_line_of_codeowners_that_github_skips_is_named(project):
     propose(project, base=SHOP | {".github/CODEOWNERS": "/api/ @one, @two\n"})
     (warning,) = gate.run(project.repo).findings
     assert warning.message.endswith("and so does the gate: /api/ @one, @two")
+
+
+def test_a_service_may_be_called_todo(project):
+    propose(project, base={"services/todo/api.yaml": API}, change={"services/todo/api.yaml": BREAKING_API})
+    assert reasons(project) == ""

@@ -51,10 +51,10 @@ def _parse(data: bytes, path: str, decode_json: Callable[[bytes], Any]) -> Any:
 
 def _outline(data: bytes) -> dict[str, Any]:
     """A description whose path items and named schemas are still text. Few of them ever need decoding."""
-    root = _SECTIONS.decode(data)
+    root: dict[str, Any] = _SECTIONS.decode(data)
     for name, section in root.items():
-        if type(section) is dict and name not in ("paths", "definitions"):
-            for key, raw in section.items():
+        if name not in ("paths", "definitions"):
+            for key, raw in mapping(section).items():
                 section[key] = (
                     _ENTRIES.decode(raw) if (name, key) == ("components", "schemas") else decoded(raw)
                 )
@@ -134,7 +134,7 @@ class Description:
             return container[int(step)]
         if step not in mapping(container):
             raise _NotHere(f"there is no {step!r} there.")
-        return container[step]
+        return mapping(container)[step]
 
     def _file(self, path: str) -> Any:
         if path not in self._files:

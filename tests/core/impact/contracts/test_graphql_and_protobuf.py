@@ -68,6 +68,7 @@ def test_broken_graphql_names_its_line():
     [
         (ORDER.replace("string id = 1;", ""), [("breaking", "id")]),
         (ORDER.replace("string id", "int32 id"), [("breaking", "id")]),
+        (ORDER.replace("= 2;", "= 2 [deprecated = true];"), [("deprecation", "total")]),
         (ORDER.replace("= 2;", "= 2; string note = 3;"), [("compatible", "")]),
     ],
 )
