@@ -12,7 +12,6 @@ from .rule import Rule
 
 class Backflow(Rule):
     name = "backflow"
-    summary = "Reminds an agent, at a branch's first `git push`, to send what it learned to the hub."
     safety = False
     writes_only = True
     events = ("SessionStart", "PostToolUse")

@@ -27,7 +27,6 @@ _STREAKS: dict[str, Mark] = {"read": "A", "search": "D", "look": "E"}
 
 class Batching(Rule):
     name = "batching"
-    summary = "Calls that could have gone together are sent together."
     safety = False
 
     def judge(self, scene: Scene) -> Sequence[Objection]:

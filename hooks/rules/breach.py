@@ -18,7 +18,6 @@ class AfterCallCheck(Rule):
     """It has no mode of its own, which a script could switch off. Each breach follows its rule's."""
 
     name = None
-    summary = "What a script or build changes outside the write set is reported as a breach."
     writes_only = True
     events = (
         "SessionStart",

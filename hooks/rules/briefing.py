@@ -14,7 +14,6 @@ _STEPS = 'run `steward knowledge task "<the task>" --json`, then give `steward k
 
 class Briefing(Rule):
     name = "briefing"
-    summary = "Denies code writes until the task is briefed, at most three times, in a repository that joined a hub."
     safety = False
     writes_only = True
     events = ("UserPromptSubmit",)

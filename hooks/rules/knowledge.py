@@ -16,7 +16,6 @@ _INDEX_FOLDER = f"/steward/{index_file.FOLDER}/"
 
 class DirectReads(Rule):
     name = "knowledge"
-    summary = "Denies reads of entries above the agent's clearance, and journals the others."
 
     def judge(self, scene: Scene) -> Sequence[Objection]:
         if not places.may_matter(scene):

@@ -15,7 +15,6 @@ _CUT = "\n[AGENTS.md goes on. Read the rest in the file.]"
 
 class SessionContext(Rule):
     name = "knowledge"
-    summary = "Loads AGENTS.md and the public routing map when a session starts."
     safety = False
     events = ("SessionStart",)
 
@@ -33,7 +32,6 @@ class SessionContext(Rule):
 
 class PromptRouting(Rule):
     name = "knowledge"
-    summary = "Says what to search for when a prompt matches the index."
     safety = False
     events = ("UserPromptSubmit",)
 

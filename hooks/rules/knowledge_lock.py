@@ -17,7 +17,6 @@ _SEEN, _BEFORE_UPDATE = "entry-seen", "entry-before-update"
 
 class EntryLock(Rule):
     name = "knowledge"
-    summary = "Denies an edit of an entry that has changed since the agent last saw it."
     events = ("PostToolUse",)
 
     def judge(self, scene: Scene) -> Sequence[Objection]:

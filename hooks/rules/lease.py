@@ -18,7 +18,6 @@ _FILES_WALKED = 2000
 
 class Leases(Rule):
     name = "lease"
-    summary = "API descriptions, protobuf, GraphQL and past migrations have one writer at a time."
     writes_only = True
     events = ("PostToolUse", "UserPromptSubmit", "Stop", "SessionEnd")
 

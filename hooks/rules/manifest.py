@@ -12,9 +12,6 @@ from .rule import Rule, listed
 
 class Manifest(Rule):
     name = "manifest"
-    summary = (
-        "Reminds an agent to draft an Impact Manifest when it changes an API or a schema, and when it pushes."
-    )
     safety = False
     writes_only = True
     events = ("SessionStart", "UserPromptSubmit", "PostToolUse")

@@ -12,7 +12,6 @@ from .self_protection import protected
 
 class Mounted(Rule):
     name = None
-    summary = "Opens the mount for what the steward released, for as long as the call runs."
     safety = False
     writes_only = True
     events = ("PostToolUse", "Stop", "UserPromptSubmit")

@@ -14,7 +14,6 @@ class Rule:
 
     # Its key under `rules:` in the config. None for bookkeeping that is done whenever a safety rule is on.
     name: ClassVar[RuleName | None]
-    summary: ClassVar[str]
     # A safety rule fails closed, and its denials become requests. Any other fails open and makes none.
     safety: ClassVar[bool] = True
     # `judge` and `admit` are skipped for a call that only reads.

@@ -35,7 +35,6 @@ _CACHE_SECONDS = 10
 
 class SelfProtection(Rule):
     name = "self"
-    summary = "Agents leave steward, the hosts' hook settings and git's hooks alone."
     writes_only = True
 
     def judge(self, scene: Scene) -> Sequence[Objection]:

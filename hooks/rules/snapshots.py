@@ -21,7 +21,6 @@ class Snapshots(Rule):
     """Opaque calls are left to the after-call check, which finds their files and records them."""
 
     name = None
-    summary = "Keeps what agents wrote, for diffs and the rework metric."
     safety = False
     writes_only = True
     events = ("PostToolUse",)

@@ -13,7 +13,6 @@ from .rule import Rule
 
 class Worktree(Rule):
     name = "worktree"
-    summary = "A worktree made by `agent new` has one writing session. The steward can pause any worktree."
     writes_only = True
 
     def __init__(self) -> None:
@@ -56,7 +55,6 @@ class Worktree(Rule):
 
 class HostWorktrees(Rule):
     name = None
-    summary = "Clears up after a worktree that its host removes."
     safety = False
     events = ("WorktreeRemove",)
 

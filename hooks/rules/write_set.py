@@ -21,7 +21,6 @@ _WORKTREES_CACHE_SECONDS = 5
 
 class WriteSet(Rule):
     name = "write-set"
-    summary = "Writes stay in the worktree's write set, and reads in its read set."
 
     def judge(self, scene: Scene) -> Sequence[Objection]:
         effects, scope = scene.effects, scene.scope

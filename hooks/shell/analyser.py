@@ -7,7 +7,7 @@ from ..effects import Effects
 from .interpreter import Interpreter
 from .shell import State
 from .spelling import content_spans
-from .syntax.parser import parse
+from .syntax.parser import LONG_WORD, parse
 from .values import Budget, OutOfBudget
 
 
@@ -15,8 +15,6 @@ def analyse(command: str, cwd: str) -> Effects:
     """What the command would read, write and run if it were started in `cwd`. None of it is run."""
     tree, problem = parse(command)
     effects = Effects(error=problem, read_only=True)
-    if "<<" in command:
-        effects.content_spans = content_spans(tree)
     start = State(paths.resolve(".", cwd), {"PWD": cwd})
     budget = Budget()
     plans: list[tuple[int, ...]] = [()]
@@ -33,6 +31,8 @@ def analyse(command: str, cwd: str) -> Effects:
                     plans += [(*plan, *[0] * (turn - len(plan)), other) for other in range(1, count)]
     except (OutOfBudget, RecursionError):
         effects.error = "it is too long or too deeply nested to follow"
+    if "<<" in command or (effects.writes and len(command) > LONG_WORD):
+        effects.content_spans = content_spans(tree, effects.writes)
     if effects.error:
         effects.read_only = False
     if (effects.error or effects.unresolved or (guessed and effects.writes)) and not effects.opaque:

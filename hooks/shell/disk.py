@@ -13,7 +13,7 @@ from .values import MAX_TEXT, UNKNOWN, Budget, Text, force
 
 Kind: TypeAlias = Literal["file", "folder", "link", "special", "missing"]
 MAX_LINKS = 40
-_DRIVE = re.compile(r"(?:/([a-z])|([a-z]):)(?=/|$)", re.I)  # as Git Bash and Windows spell it
+_DRIVE = r"(?:/([A-Za-z])|([A-Za-z]):)(?=/|$)"  # as Git Bash and Windows spell it
 _KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
 
@@ -48,7 +48,7 @@ class Disk:
     def resolve(self, cwd: str, path: str, follow: bool = True) -> str:
         """The absolute path without `..` or links. With `follow` off, a link at its very end is kept."""
         done = "" if path.startswith("/") or cwd == "/" else cwd
-        if sys.platform == "win32" and (drive := _DRIVE.match(path := path.replace("\\", "/"))):
+        if sys.platform == "win32" and (drive := re.match(_DRIVE, path := path.replace("\\", "/"))):
             done, path = f"{(drive[1] or drive[2]).upper()}:", path[drive.end() :]
         pending = path.split("/")
         self.budget.spend(len(pending))

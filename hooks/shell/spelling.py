@@ -5,14 +5,15 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from ..effects import Effects
-from .syntax.nodes import Expandable, Node, Pipeline, Simple, Substitution
+from ..effects import Effects, Write
+from .syntax.nodes import Assignment, Expandable, Node, Pipeline, Simple, Substitution
 from .syntax.parser import parse
 
 # What these are given is prose or a pattern, however much it looks like a command.
 _TAKE_TEXT = ("echo", "printf", "grep", "egrep", "rg", "ag")
 # A heredoc given to one of these is the content of a file, not code or a message.
 _TAKE_CONTENT = ("cat", "tee", "patch", "apply", "apply_patch", "applypatch", "dd", "sponge", "install", "cp")
+_SCRIPTERS = ("python", "node")
 _MESSAGE_OPTIONS = ("-m", "-am", "--message", "-b", "--body", "-t", "--title", "--grep")
 
 
@@ -22,13 +23,20 @@ def commands_in(command: str, effects: Effects) -> list[str]:
     return list(dict.fromkeys([*started, *_written(parse(command)[0])]))
 
 
-def content_spans(tree: Node) -> list[tuple[int, int]]:
-    """Where the heredocs that hold a file's content lie in the command."""
-    commands = (
-        node for node in _walk(tree, substitutions=False) if isinstance(node, Simple) and node.redirects
-    )
-    takers = (node for node in commands if any(word in _TAKE_CONTENT for word in node.words[:2]))
-    return sorted(redirect.span for node in takers for redirect in node.redirects if redirect.span)
+def content_spans(tree: Node, writes: list[Write]) -> list[tuple[int, int]]:
+    """Where the command spells out a file's content: in heredocs, long strings, and scripts that hold it."""
+    scripted = {write.by for write in writes if write.content and write.by.startswith(_SCRIPTERS)}
+    spans = []
+    for node in _walk(tree, substitutions=False):
+        if not isinstance(node, Simple):
+            continue
+        names = [word for word in node.words[:2] if isinstance(word, str)]
+        is_script = not scripted.isdisjoint(word for word in node.words if isinstance(word, str))
+        if is_script or any(name in _TAKE_CONTENT for name in names):
+            spans += [redirect.span for redirect in node.redirects if redirect.span]
+        if is_script or (writes and names[:1] in (["echo"], ["printf"])):
+            spans += node.long_words
+    return sorted(spans)
 
 
 def _line(words: list[str]) -> str:
@@ -41,12 +49,11 @@ def _line(words: list[str]) -> str:
 
 
 def _simple(node: Simple) -> str:
-    return _line(
-        [
-            w if isinstance(w, str) else w.raw if isinstance(w, Expandable) else f"{w.name}=…"
-            for w in node.words
-        ]
-    )
+    return _line([word if isinstance(word, str) else _raw(word) for word in node.words])
+
+
+def _raw(word: Expandable | Assignment) -> str:
+    return word.raw if isinstance(word, Expandable) else f"{word.name}=…"
 
 
 def _written(tree: Node) -> Iterator[str]:

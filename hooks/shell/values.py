@@ -1,6 +1,6 @@
 """What the analysis computes with: text that may be partly unknown, exit statuses, and its own budget."""
 
-import os
+import itertools
 import time
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias
@@ -66,8 +66,10 @@ def join_lines(lines: list[str], end: str = "\n") -> str:
 
 def summary(paths: Sequence[str]) -> str:
     """One value that stands for all of these: the folder that they share, and an unknown rest."""
-    shared = os.path.commonprefix(paths)  # noqa: RUF071 (cut back to a slash below)
-    return shared[: shared.rfind("/") + 1] + UNKNOWN
+    # What the first and last in order share, all share.
+    first, last = (path.split("/")[:-1] for path in (min(paths), max(paths)))
+    shared = itertools.takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
+    return "".join(f"{name}/" for name, _ in shared) + UNKNOWN
 
 
 def integer(text: str | None) -> int | None:

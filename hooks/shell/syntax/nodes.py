@@ -62,13 +62,14 @@ class Redirect(Struct):
     descriptor: str  # empty for the operator's default
     operator: str
     target: Word  # for a heredoc, its body
-    span: tuple[int, int] | None = None  # where that body lies in the command
+    span: tuple[int, int] | None = None  # where that body, or the word after `<<<`, lies in the command
 
 
 class Simple(Struct):
     assignments: list[Assignment]
     words: list[Word | Assignment]  # `export`, `local` and their like take assignments as arguments
     redirects: list[Redirect]
+    long_words: list[tuple[int, int]] = []  # where each word of more than a line lies in the command
 
 
 class Pipeline(Struct):

@@ -28,6 +28,7 @@ from .nodes import (
 from .words import ParseError
 
 DECLARATIONS = frozenset({"declare", "export", "local", "readonly", "typeset"})
+LONG_WORD = 80
 
 _BLANKS = r"[ \t]*+(?:\\\n[ \t]*+){0,1000}+"
 _COMMENT = r"(?:#[^\n]*+)?"
@@ -103,6 +104,9 @@ class Parser(HeredocReader):
             if self.heredocs:
                 self.read_heredocs()
         return keyword
+
+    def _past_blanks(self, start: int) -> int:
+        return self.pos - len(self.text[start : self.pos].lstrip())
 
     def _operator(self) -> str:
         if self.pos == len(self.text):
@@ -220,6 +224,8 @@ class Parser(HeredocReader):
                 self.enclosed("]")
             self.pos = match.end()
             words.append(self.word() if kind == _IS_COMPLEX else match[kind])
+            if self.pos - match.start() > LONG_WORD:
+                node.long_words.append((self._past_blanks(match.start()), self.pos))
             if assignable:
                 assignable = type(words[0]) is str and words[0] in DECLARATIONS
         if text.startswith("(", self.pos):
@@ -263,6 +269,8 @@ class Parser(HeredocReader):
         redirect = Redirect(match[1], match[2], self._next_word())
         if redirect.operator in ("<<", "<<-"):
             self.open_heredoc(redirect, self.text[start : self.pos])
+        elif redirect.operator == "<<<":
+            redirect.span = (self._past_blanks(start), self.pos)
         return redirect
 
     def _group(self, _: str) -> Node:

@@ -135,6 +135,26 @@ def test_content_is_reported_and_marked_for_the_journal_to_leave_out(project):
     assert [command[start:end] for start, end in effects.content_spans] == ["text\n"]
 
 
+@pytest.mark.parametrize(
+    ("command", "is_left_out"),
+    [
+        ("cat > src/c <<< 'TEXT'", True),
+        ("echo -n 'TEXT' > src/c", True),
+        ('printf %s "TEXT $HOME" | tee src/c', True),
+        ("python3 - <<E\nopen('src/c', 'w').write('TEXT')\nE", True),
+        ("node -e \"require('fs').writeFileSync('src/c', 'TEXT')\"", True),
+        ("echo 'TEXT'", False),
+        ("touch src/c; git commit -m 'TEXT'", False),
+        ("python3 - <<E\nprint('TEXT')\nE", False),
+    ],
+)
+def test_long_text_is_marked_only_if_it_goes_into_a_file(project, command, is_left_out):
+    text = "many words " * 10
+    command = command.replace("TEXT", text)
+    spans = effects_of(project, command).content_spans
+    assert any(text in command[start:end] for start, end in spans) == is_left_out
+
+
 def test_content_is_marked_even_where_it_would_not_be_written(project):
     assert effects_of(project, "cd none && cat > a <<E\ntext\nE").content_spans == [(23, 28)]
 
