@@ -89,6 +89,11 @@ class Description:
             node = mapping(self.target(ref)) | beside if beside else mapping(self.target(ref))
         return node
 
+    def entries(self, node: Any) -> dict[str, Any]:
+        """Named things that may not be decoded yet. A split description refers to another file for them all."""
+        named = mapping(node)
+        return self.follow({"$ref": decoded(named["$ref"])}) | named if "$ref" in named else named
+
     def target(self, ref: str) -> Any:
         if ref not in self._targets:
             self._targets[ref] = decoded(self.written(ref))
@@ -116,7 +121,7 @@ class Description:
         place = "definitions" if "swagger" in self.root else "components/schemas"
         named = self.root.get("definitions") or mapping(self.root.get("components")).get("schemas")
         asked = {ref.rpartition("/")[2] for ref in self._written}
-        return {name: f"#/{place}/{name}" for name in mapping(named) if name not in asked}
+        return {name: f"#/{place}/{name}" for name in self.entries(named) if name not in asked}
 
     def _locate(self, ref: str) -> Any:
         address, _, pointer = ref.partition("#")
@@ -128,7 +133,9 @@ class Description:
             raise StewardError("steward does not follow anchors.")
         above, _, step = ref.rpartition("/")
         if above not in self._containers:
-            self._containers[above] = decoded(self._locate(above))
+            node = self._containers[above] = decoded(self._locate(above))
+            if type(node) is dict:
+                self._containers[above] = self.entries(node)
         container, step = self._containers[above], unquote(step).replace("~1", "/").replace("~0", "~")
         if type(container) is list and step.isdecimal() and int(step) < len(container):
             return container[int(step)]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .description import Description, decoded, mapping, sequence
+from .description import Description, mapping, sequence
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 _VARIABLE = re.compile(r"\{([^}]*)\}")
@@ -16,11 +16,8 @@ Credentials = dict[str, tuple[str, frozenset[str]]]
 def routes(description: Description, section: str) -> dict[str, tuple[str, Any]]:
     """Path items by route, whatever its variables are called."""
     found: dict[str, tuple[str, Any]] = {}
-    items = mapping(description.root.get(section))
-    if "$ref" in items:
-        items = description.follow({key: decoded(value) for key, value in items.items()})
-    for route, item in items.items():
-        if not route.startswith("x-"):
+    for route, item in description.entries(description.root.get(section)).items():
+        if not route.startswith(("x-", "$")):
             key = _VARIABLE.sub("{}", route) if "{" in route else route
             found[route if key in found else key] = route, item
     return found

@@ -20,6 +20,7 @@ _FLAGS = ("readOnly", "writeOnly", "deprecated", "uniqueItems")
 _PLAIN = ("format", "default", "multipleOf", "discriminator", "x-extensible-enum", *_FLAGS, *OPAQUE)
 _NOTES = frozenset(("description", "title", "summary", "example", "examples", "externalDocs", "$comment"))
 _LINKS = _NOTES | {"$ref"}
+ONLY_NULL = frozenset(["null"])
 _FALSE: dict[str, Any] = {"not": {}}
 _TYPE_OF_VALUE = {
     str: "string",
@@ -81,7 +82,19 @@ class Shapes:
                 _merge(shape, part)
             _settle(shape)
             self._known[key] = shape, parts  # kept, so that no other object takes their ids
+            self._open_variants(shape)
         return self._known[key][0]
+
+    def _open_variants(self, shape: Shape) -> None:
+        """An alternative may allow null, and may be nothing but further alternatives."""
+        opened = []
+        for variant in shape.variants:
+            inner = self.of((variant,))
+            shape.nullable |= inner.nullable
+            is_union = inner.variants and inner is not shape and not (inner.properties or inner.required)
+            if inner.types != ONLY_NULL:
+                opened += inner.variants if is_union else [variant]
+        shape.variants = list({id(variant): variant for variant in opened}.values())
 
     def _parts(self, schemas: Schemas) -> list[dict[str, Any]]:
         parts, seen, pending = [], set(), list(schemas)
@@ -166,6 +179,8 @@ def _merge_types(shape: Shape, part: dict[str, Any]) -> None:
         types, shape.keywords["format"] = {"string"}, "binary"
     if types := types - {"null", "None"}:
         shape.types = frozenset(types if shape.types is None else (types & shape.types or types))
+    elif declared in ("null", ["null"]):
+        shape.types = ONLY_NULL
 
 
 def _merge_bounds(shape: Shape, part: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...changes import some
 from .description import sequence
-from .shapes import LOWER_BOUNDS, OPAQUE, UPPER_BOUNDS, Shape, literal
+from .shapes import LOWER_BOUNDS, ONLY_NULL, OPAQUE, UPPER_BOUNDS, Shape, literal
 
 
 class Effect(Enum):
@@ -80,7 +80,9 @@ def _types(old: Shape, new: Shape, as_text: bool) -> Iterator[Delta]:
 
 
 def _covers(wide: Shape, narrow: Shape, as_text: bool) -> bool:
-    if wide.types is None or (as_text and "string" in wide.types and (narrow.types or _SCALARS) <= _SCALARS):
+    if wide.types is None or narrow.types == ONLY_NULL:  # whether null is allowed is judged apart
+        return True
+    if as_text and "string" in wide.types and (narrow.types or _SCALARS) <= _SCALARS:
         return True
     allowed = wide.types | {"integer"} if "number" in wide.types else wide.types
     return narrow.types is not None and narrow.types <= allowed

@@ -104,6 +104,8 @@ def test_agreement_with_oasdiff(shared_data):
         ),
         ({"oneOf": [{"const": "a"}, {"const": "b"}]}, {"enum": ["a"]}),
         (record(a=TEXT), record(a=False)),
+        ({"type": ["string", "null"]}, NULL),
+        ({"oneOf": [TEXT | {"nullable": True}, record(a=TEXT)]}, TEXT),
         ({"type": "array", "prefixItems": [TEXT]}, {"type": "array", "prefixItems": [TEXT], "items": False}),
         (TEXT, TEXT | {"not": {"const": ""}}),
     ],
@@ -125,6 +127,10 @@ def test_requests_may_only_widen_and_responses_only_narrow(wide, narrow):
         ({"oneOf": [record(a=TEXT), record(b=TEXT)]}, {"oneOf": [record(b=TEXT), record(a=TEXT)]}),
         (record(id=TEXT), ref("Named")),
         (TEXT | {"enum": ["a", "b"]}, {"oneOf": [{"const": "b", "title": "B"}, {"const": "a"}]}),
+        (
+            {"oneOf": [{"oneOf": [record(a=TEXT), record(b=TEXT)]}, record(c=TEXT)]},
+            {"oneOf": [record(a=TEXT), record(b=TEXT), record(c=TEXT)]},
+        ),
         (WHOLE | {"enum": [1]}, {"const": 1}),
         (TEXT | {"minLength": 0, "description": "Words"}, TEXT),
     ],
@@ -252,6 +258,17 @@ def test_references_across_files_and_in_cycles():
         "POST /a: response 200 property owner.name changed type from string to integer"
     ]
     assert "api/parts/node.json is missing" in changes(root, root, parts(TEXT), {})[-1].text
+
+
+def test_whole_sections_may_be_in_other_files():
+    root = {"paths": {"$ref": "paths.json"}, "components": {"schemas": {"$ref": "index.json"}}}
+
+    def parts(leaf):
+        paths = gives({"$ref": "a.json#/components/schemas/Pet"})["paths"]
+        return {"api/paths.json": paths, "api/index.json": {"Pet": record(name=leaf)}}
+
+    (found,) = breaking(root, root, parts(TEXT), parts(WHOLE))
+    assert found.startswith("POST /a: response 200 property name changed type")
 
 
 def test_a_reference_that_cannot_be_followed_hides_nothing():
