@@ -17,6 +17,7 @@ from ...core.errors import StewardError
 from ...core.releases import attendance
 from ...core.releases.attendance import Presence
 from ...core.repo import Repo
+from ...core.text import count
 from ..text import visible
 from ..widgets import parts
 from ..widgets.bars import AlarmBar, KeyBar, StatusBar, TabBar
@@ -163,6 +164,7 @@ class StewardApp(OrderlyApp):
         await super().on_event(event)
 
     def on_journalled(self, message: Journalled) -> None:
+        self.feed.taken()
         self.heard |= {entry.repo: entry.end for entry in message.entries}
         kinds = {str(entry.record["kind"]) for entry in message.entries}
         for tab in self.tabs.values():
@@ -262,7 +264,7 @@ class StewardApp(OrderlyApp):
         self.copy_to_clipboard(text)
         if not self.is_headless:
             self.run_worker(in_thread(lambda: outside.copy_natively(text)), exit_on_error=False)
-        self.notify(f"Copied {parts.count(len(text), 'character')}.", timeout=2)
+        self.notify(f"Copied {count(len(text), 'character')}.", timeout=2)
 
     def edit(self, path: Path, line: int = 0) -> bool:
         try:

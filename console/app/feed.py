@@ -33,6 +33,7 @@ class Feed:
         self._deliver = deliver
         self._stirred = threading.Event()
         self._stopped = threading.Event()
+        self._taken = threading.Event()
         self._thread = threading.Thread(target=self._follow, daemon=True)
 
     def positions(self) -> dict[Repo, Position]:
@@ -44,6 +45,11 @@ class Feed:
     def stop(self) -> None:
         self._stopped.set()
         self._stirred.set()
+        self._taken.set()
+
+    def taken(self) -> None:
+        """Nothing more is read until a delivery is taken, so none pile up while an editor has the terminal."""
+        self._taken.set()
 
     def _follow(self) -> None:
         folders: list[Path] = [segments.folder_of(repo.state) for repo in self._tails]
@@ -53,6 +59,8 @@ class Feed:
                 self._stirred.clear()
                 if entries := self._read():
                     self._deliver(entries)
+                    self._taken.wait()
+                    self._taken.clear()
                     self._stopped.wait(GATHER_SECONDS)
                 elif not self._stirred.wait(BACKSTOP_SECONDS if watched else POLL_SECONDS) or not watched:
                     watched = watcher.watch(folders)

@@ -10,7 +10,7 @@ from textual.containers import Container
 from ...core.repo import Repo
 from ..widgets import parts
 from ..widgets.columns import Column
-from ..widgets.detail import Detail, DetailPane
+from ..widgets.detail import Detail, DetailPane, Drawing
 from ..widgets.pane import Pane
 from ..widgets.rows import Row, RowList
 from . import query
@@ -32,6 +32,8 @@ class ListTab(Tab, Generic[T]):
     EMPTY: ClassVar[str] = ""
     # The actions that work with no row selected.
     ROWLESS: ClassVar[Sequence[str]] = ()
+    # Whether a wide terminal puts the details beside the list. Otherwise they get its whole width.
+    SIDE_BY_SIDE: ClassVar[bool] = True
     FILTER_HINT: ClassVar[str] = "words that must occur, or !must not"
 
     BINDINGS = [
@@ -122,10 +124,10 @@ class ListTab(Tab, Generic[T]):
 
     def fit_panes(self) -> None:
         """A short list leaves its room to the details."""
-        wide = self.size.width >= SIDE_BY_SIDE_WIDTH
+        wide = self.SIDE_BY_SIDE and self.size.width >= SIDE_BY_SIDE_WIDTH
         self.set_class(wide, "wide")
         self.set_class(not self.list.rows, "empty")
-        height = max(5, min(len(self.rows) + 3, self.size.height * 45 // 100))
+        height = max(4, min(len(self.rows) + 3, self.size.height * 45 // 100))
         self.list.styles.height = "1fr" if wide or not self.list.rows else height
         if not self.list.rows and self.has_class("zoomed"):
             self.action_zoom()
@@ -199,14 +201,15 @@ class ListTab(Tab, Generic[T]):
     def _focus_pane(self) -> None:
         self.screen.set_focus(self.detail if self.has_class("zoomed") else self.list)
 
-    def _describe_selected(self) -> tuple[Detail, Hashable]:
-        if (row := self._to_describe) is None:
-            return Detail(), None
+    def _describe_selected(self) -> tuple[Drawing, Hashable]:
+        row, painter = self._to_describe, self.app.painter
+        key = row.identity if row else None
         try:
-            return self.describe(row), row.identity
+            return self.detail.prepare(self.describe(row) if row else Detail(), painter, key), key
         except Exception as error:
-            return Detail("This cannot be shown", [parts.text((explain(error), "error"))]), row.identity
+            failure = Detail("This cannot be shown", [parts.text((explain(error), "error"))])
+            return self.detail.prepare(failure, painter, key), key
 
-    def _described(self, outcome: tuple[Detail, Hashable]) -> None:
+    def _described(self, outcome: tuple[Drawing, Hashable]) -> None:
         self.detail.show(*outcome)
         self.refresh_bindings()

@@ -53,7 +53,7 @@ class Look:
     def keep(self, name: str) -> None:
         try:
             if self.use(name):
-                preferences.remember(theme=name)
+                preferences.remember_theme(name)
         except (StewardError, OSError) as error:
             self._app.notify(f"The theme is not remembered. {explain(error)}", severity="warning")
 

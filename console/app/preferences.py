@@ -4,9 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from msgspec import structs
-
-from ...core import documents, files, yamlio
+from ...core import documents, files
 from ...core.documents import Document
 
 
@@ -33,5 +31,9 @@ def load() -> Preferences:
     return documents.load(path(), Preferences) if path().exists() else Preferences()
 
 
-def remember(**changes: object) -> None:
-    files.write_atomic(path(), yamlio.dump(structs.asdict(structs.replace(load(), **changes))))
+def remember_theme(name: str) -> None:
+    from ...core import yaml_editing
+
+    load()  # a file that cannot be read is not written over
+    text = files.read_text(path()) if path().exists() else "version: 1\n"
+    files.write_atomic(path(), yaml_editing.edited(text, lambda settings: settings.update(theme=name)))

@@ -40,6 +40,9 @@ def command(
         return
     if as_json:
         raise UsageError("The console has no JSON form.", "Use `steward log --follow --json`.")
+    if not folders and not repo.find("."):
+        hint = "Go to one, name one with `steward console REPO`, or try `steward demo`."
+        raise StewardError(f"{os.getcwd()} is not in a git repository.", hint)
     # The worktrees of a clone share one journal.
     repos = {found.state: found for found in map(repo.require, reversed(folders or ["."]))}
     refusal = "This console was opened with --read-only." if read_only else ""

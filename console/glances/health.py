@@ -15,8 +15,7 @@ def glance(repo: Repo) -> Glance:
         return Glance()
     if overdue := [each.loop for each in last if each.overdue]:
         return Glance(len(overdue), [Figure(f"{' and '.join(overdue)} health overdue", "warning")])
-    blocking, age = (
-        sum(point.blocking for each in last for point in each.trend[-1:]),
-        clock.age(last[0].as_of),
-    )
+    blocking = sum(point.blocking for each in last for point in each.trend[-1:])
+    # The status line is read again only each minute, so seconds would soon be wrong.
+    age = "<1m" if (age := clock.age(last[0].as_of)).endswith("s") else age
     return Glance(blocking, [Figure(f"health ✗ {age}", "error") if blocking else Figure(f"health ✓ {age}")])

@@ -7,8 +7,8 @@ from itertools import islice
 from ...core import clock, sessions
 from ...core.journal import reader
 from ...core.repo import Repo
+from ...core.text import count
 from ...hooks.doctor import pulse
-from ..widgets.parts import count
 from .glance import Figure, Glance
 
 KINDS = ("decision", "alert", "session", "install")
@@ -32,7 +32,7 @@ def glance(repo: Repo) -> Glance:
         figures.append(Figure(f"hooks !{share}", "warning"))
     else:
         figures.append(
-            Figure(f"hooks ✓{share}", "success") if decisions else Figure("hooks: no call yet", "muted")
+            Figure(f"hooks ✓{share}", "bold success") if decisions else Figure("hooks: no call yet", "muted")
         )
     if times := [ms for record in decisions if isinstance(ms := record.get("ms"), int | float)]:
         typical = statistics.median(times)

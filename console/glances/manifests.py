@@ -2,6 +2,7 @@
 
 from ...core.errors import StewardError
 from ...core.repo import Repo
+from ...core.text import count
 from .glance import Figure, Glance
 
 KINDS = ("manifest", "run")
@@ -14,4 +15,4 @@ def glance(repo: Repo) -> Glance:
         waiting = sum(one.waiting for one in listing.pending(repo))
     except StewardError:
         return Glance()  # With no base branch there is nothing to merge into; the tab says so.
-    return Glance(waiting, [Figure(f"{waiting} manifest{'s' * (waiting > 1)}", "warning")] if waiting else [])
+    return Glance(waiting, [Figure(count(waiting, "manifest"), "warning")] if waiting else [])

@@ -1,17 +1,27 @@
 """The Agents tab: worktrees, write sets, leases and coming conflicts."""
 
+import math
+import re
 import shlex
+import time
+from collections.abc import Iterable
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 
 from ...core import clock, context
 from ...core.agents import checking, leases, overview, worktrees
-from ...core.agents.overview import Summary
+from ...core.agents.overview import LeaseSummary, Summary
 from ...core.agents.worktrees import Agent
 from ...core.errors import StewardError
 from ...core.repo import Repo
+from ...core.text import count
+from ..app.jobs import Repeated
 from ..app.list_tab import Change, Column, Detail, ListTab, Row, parts
+from ..widgets.painter import Span
 
+FAULTS_SHOWN = 20
+# After checking every agent, the tab rests for this many times as long as that took.
+SWEEP_REST = 20
 _STATES = {
     "missing": ("✗ missing", "error"),
     "paused": ("‖ paused", "warning"),
@@ -29,12 +39,13 @@ class AgentsTab(ListTab[Summary]):
     COLUMNS = (
         Column("Agent"),
         Column("State"),
-        Column("Branch", minor=True),
-        Column("Base", right=True),
+        Column("Check"),
         Column("Write set", flex=True),
         Column("Leases"),
+        Column("Base", right=True, minor=True),
+        Column("Branch", minor=True),
     )
-    EMPTY = "No agents yet\nGive one a worktree with `steward agent new NAME --writable PATH`."
+    EMPTY = "No agents yet\n`steward agent new NAME --writable PATH` gives one a worktree."
     BINDINGS = [
         Change(
             "w", "write_set", "Write set", id="agents.write-set", tooltip="Change what the agent may write."
@@ -59,29 +70,62 @@ class AgentsTab(ListTab[Summary]):
         ),
     ]
 
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        # By worktree. A check starts git many times, so the list is shown first and marked later.
+        self._checks: dict[str, Span] = {}
+        self._sweeping = Repeated(self, self._sweep, lambda _: self.reload())
+        self._sweep_due = 0.0
+
     def load(self, repo: Repo) -> list[Row[Summary]]:
         found = sorted(overview.summaries(repo), key=lambda each: each.main)
-        return [Row(each.path, _cells(each), each) for each in found]
+        return [Row(each.path, _cells(each, self._checks.get(each.path, "")), each) for each in found]
+
+    def show(self, loaded: dict[Repo, Iterable[Row[Summary]]]) -> None:
+        super().show(loaded)
+        if time.monotonic() >= self._sweep_due:
+            self._sweep_due = math.inf
+            self._sweeping.request()
 
     def describe(self, row: Row[Summary]) -> Detail:
         each = row.value
+        distance = f", {each.ahead} ahead of {each.base}, {each.behind} behind" if each.base else ""
         facts = {
-            "Worktree": each.path + " (main checkout)" * each.main,
-            "Branch": f"{each.branch or 'none'}"
-            + (f", {each.ahead} ahead of {each.base}, {each.behind} behind" if each.base else ""),
             "Writes": each.writable_paths or ("nothing", "warning"),
             "Reads": each.readable_paths,
-            "Overlaps": [f"{overlap.agent} in {', '.join(overlap.paths)}" for overlap in each.overlaps],
-            "Sessions": [f"{one.host} {one.id[:18]} ({clock.age(one.seen)} ago)" for one in each.sessions],
-            "Leases": [
-                f"{one.path} ({'stale, ' * one.stale}heard {clock.age(one.last_heard)} ago)"
-                for one in each.leases
-            ],
+            "Overlaps": "\n".join(f"{one.agent} in {', '.join(one.paths)}" for one in each.overlaps),
+            "Leases": "\n".join(map(_lease, each.leases)),
             "Breaches": each.breaches and (", ".join(each.breaches), "error"),
+            "Sessions": "\n".join(
+                f"{one.host} {one.id} ({clock.age(one.seen)} ago)" for one in each.sessions
+            ),
+            "Branch": (each.branch or "none") + distance,
+            "Worktree": each.path,
         }
-        warnings = [parts.text((f"! {warning}", "warning")) for warning in each.warnings]
-        checked = [] if each.missing or not each.base else _checked(_agent(row))
-        return Detail(each.name, [*warnings, parts.facts(facts), *checked], copy=each.path)
+        warnings = [parts.hanging(("!", "warning"), parts.text((one, "warning"))) for one in each.warnings]
+        title = f"{each.name} · main checkout" if each.main else each.name
+        return Detail(title, [*warnings, parts.facts({"Check": self._check(row)} | facts)], copy=each.path)
+
+    def _check(self, row: Row[Summary]) -> RenderableType | None:
+        if row.value.missing or not row.value.base:
+            return None
+        try:
+            report = checking.check(_agent(row))
+        except StewardError as error:
+            self._checks[row.value.path] = ("? failed", "warning")
+            return parts.text((str(error), "error"))
+        self._checks[row.value.path] = _mark(report)
+        return _findings(report)
+
+    def _sweep(self) -> None:
+        started = time.monotonic()
+        try:
+            for row in self.rows:
+                if not self.display:
+                    return
+                self._check(row)
+        finally:
+            self._sweep_due = time.monotonic() + max(1, SWEEP_REST * (time.monotonic() - started))
 
     def why_not(self, action: str) -> str | None:
         if not self.list.rows:
@@ -107,13 +151,12 @@ class AgentsTab(ListTab[Summary]):
             return worktrees.set_scope(agent, context.from_user(agent.repo, _words(typed))).writable_paths
 
         self.ask(
-            f"What may {row.value.name} write? Folders, files or globs, with spaces between",
+            f"What may {row.value.name} write?",
             lambda typed: self.act(
                 lambda: change(typed), lambda paths: f"{row.value.name} may write {', '.join(paths)}."
             ),
-            value=" ".join(
-                shlex.quote(path) if " " in path or "'" in path else path for path in row.value.writable_paths
-            ),
+            message="Folders, files or globs, with spaces between.",
+            value=" ".join(map(_quoted, row.value.writable_paths)),
             required=True,
         )
 
@@ -147,7 +190,7 @@ class AgentsTab(ListTab[Summary]):
             "No process is stopped. The next session to write there takes the worktree.",
             lambda: self.act(
                 lambda: worktrees.vacate(_agent(row)),
-                lambda ended: f"Ended {parts.count(len(ended), 'session')}.",
+                lambda ended: f"Ended {count(len(ended), 'session')}.",
             ),
         )
 
@@ -156,36 +199,44 @@ def _agent(row: Row[Summary]) -> Agent:
     return worktrees.named(row.repo, row.value.path)
 
 
-def _cells(each: Summary) -> list[str | tuple[str, str]]:
+def _cells(each: Summary, check: Span) -> list[Span]:
     stale = any(lease.stale for lease in each.leases)
     held = each.leases[0].path.rpartition("/")[2] if len(each.leases) == 1 else str(len(each.leases) or "")
     return [
         (f"{each.name} !", "bold warning") if each.warnings else (each.name, "bold"),
         _STATES[each.state],
-        (each.branch or "", "muted"),
-        each.distance,
+        check,
         " ".join(each.writable_paths),
         (f"{held} stale", "warning") if stale else held,
+        each.distance,
+        (each.branch or "", "muted"),
     ]
 
 
-def _checked(agent: Agent) -> list[RenderableType]:
-    try:
-        report = checking.check(agent)
-    except StewardError as error:
-        return [parts.heading("Check"), parts.text((str(error), "error"))]
-    lines = [
-        (f"✗ {path} will conflict with {each}", "error") for each in report.conflicts for path in each.files
-    ]
-    lines += [(f"✗ {path} is outside the write set", "error") for path in report.outside]
-    lines = lines[:200] or [
-        (f"✓ {parts.count(len(report.changed), 'file')} changed, no conflict to come", "success")
-    ]
-    return [
-        parts.heading("Check"),
-        *map(parts.text, lines),
-        *(parts.text((each, "warning")) for each in report.advice),
-    ]
+def _lease(lease: LeaseSummary) -> str:
+    return f"{lease.path} ({'stale, ' if lease.stale else ''}heard {clock.age(lease.last_heard)} ago)"
+
+
+def _mark(report: checking.Report) -> Span:
+    if report.conflicts:
+        return "✗ conflict", "error"
+    return ("✗ outside", "error") if report.outside else ("✓ clear", "success")
+
+
+def _findings(report: checking.Report) -> RenderableType:
+    faults = [f"✗ {path} will conflict with {each}" for each in report.conflicts for path in each.files]
+    faults += [f"✗ {path} is outside the write set" for path in report.outside]
+    lines = [(fault, "error") for fault in faults[:FAULTS_SHOWN]]
+    if len(faults) > FAULTS_SHOWN:
+        lines.append((f"… and {len(faults) - FAULTS_SHOWN:,} more, in `steward agent check`", "muted"))
+    if not faults:
+        lines.append((f"✓ {count(len(report.changed), 'file')} changed, no conflict to come", "success"))
+    return Group(*map(parts.text, lines), *(parts.text((each, "warning")) for each in report.advice))
+
+
+def _quoted(path: str) -> str:
+    """Only where it is needed: `shlex.quote` would also quote globs and Chinese."""
+    return shlex.quote(path) if re.search(r"[\s'\"\\]", path) else path
 
 
 def _words(typed: str) -> list[str]:

@@ -9,7 +9,8 @@ from ...core.errors import StewardError
 from ...core.releases import answers, widening
 from ...core.releases.request import Reach, Request
 from ...core.repo import Repo
-from ..app.list_tab import Binding, Change, ListTab, Row, parts
+from ...core.text import count
+from ..app.list_tab import Binding, Change, ListTab, Row
 from ..widgets.columns import clipped
 
 T = TypeVar("T")
@@ -195,7 +196,7 @@ class AnsweringTab(ListTab[T]):
 
 
 def _named(targets: list[Target]) -> str:
-    return f"this {targets[0][1].kind}" if len(targets) == 1 else parts.count(len(targets), "request")
+    return f"this {targets[0][1].kind}" if len(targets) == 1 else count(len(targets), "request")
 
 
 def _listed(targets: list[Target], most: int = 8) -> str:

@@ -1,16 +1,16 @@
 """The Backflow tab: each change on its way from a service into the hub's wiki."""
 
-import contextlib
-from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple
 
 from rich.text import Text
 
-from ...core import clock
+from ...core import clock, config
+from ...core import repo as repos
 from ...core.errors import StewardError
 from ...core.knowledge.hub import digest, layout, service, status
 from ...core.knowledge.hub.progress import Progress
 from ...core.repo import Repo
+from ...core.text import count
 from ..app.list_tab import Change, Column, Detail, ListTab, Row, parts
 
 _STATES = {"PENDING": ("◷", "warning"), "COMMITTED": ("●", "primary"), "ACKED": ("✓", "success")}
@@ -20,7 +20,10 @@ _NEXT = {
     "ACKED": "Merged into the wiki.",
 }
 
-T = TypeVar("T")
+
+class Role(NamedTuple):
+    is_service: bool = False
+    hub: Repo | None = None  # the repository itself, or a service's hub if that is a checkout on this machine
 
 
 class BackflowTab(ListTab[Progress]):
@@ -32,12 +35,13 @@ class BackflowTab(ListTab[Progress]):
         Column("Change"),
         Column("Age", right=True),
         Column("Hash", minor=True),
-        Column("Holds, or last error", flex=True),
+        Column("Content, or last error", flex=True),
     )
     EMPTY = (
         "No backflow yet\n"
-        "Make a hub with `steward hub init DIR`, join it with `steward hub join DIR --service NAME`,\n"
-        "then send what an agent learned with `steward hub push CHANGE`."
+        "`steward hub init DIR` makes a hub for what your services learn.\n"
+        "`steward hub join DIR --service NAME` joins it.\n"
+        "`steward hub push CHANGE` sends it what an agent learned."
     )
     ROWLESS = ("retry", "pull", "digest")
     BINDINGS = [
@@ -50,22 +54,34 @@ class BackflowTab(ListTab[Progress]):
         ),
     ]
 
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._roles: dict[Repo, Role] = {}
+
     def load(self, repo: Repo) -> list[Row[Progress]]:
-        if not (layout.joined(repo) or layout.is_hub(repo.root)):
-            return []
-        return list(map(_row, status.look(repo, fetch=False).changes))
+        role = self._roles[repo] = _role_of(repo)
+        return list(map(_row, status.look(repo, fetch=False).changes)) if any(role) else []
+
+    def empty_text(self) -> str:
+        if self.filter or self.problems or not (self._services() or self._hubs()):
+            return super().empty_text()
+        return (
+            "No backflow yet\n"
+            "In a service, `steward hub push CHANGE` sends what an agent learned.\n"
+            "`p` asks the hub for news."
+        )
 
     def describe(self, row: Row[Progress]) -> Detail:
         change = row.value
         pulled = layout.pulled_at(row.repo)
         facts = {
             "State": _journey(change),
-            "Last error": change.error and (change.error, "error"),
+            "Error": change.error and (change.error, "error"),
             "Meaning": "" if change.error else _NEXT[change.state],
             "Since": parts.local_time(change.since),
             "Pages": ", ".join(change.pages),
             "Hash": change.hash,
-            "Hub pulled": pulled and f"{clock.age(pulled)} ago",
+            "Pulled": pulled and f"{clock.age(pulled)} ago",
         }
         content = change.content.as_yaml() if change.content else ""
         body = [parts.heading("Content"), parts.code(content, "yaml")] if content else []
@@ -89,7 +105,8 @@ class BackflowTab(ListTab[Progress]):
                 else "Nothing is PENDING any more."
             )
 
-        self._for_each(self._services(), service.send, said, "Sending")
+        services = self._services()
+        self.act(lambda: [change for repo in services for change in service.send(repo)], said, busy="Sending")
 
     def action_pull(self) -> None:
         def said(acked: list[Progress]) -> str:
@@ -97,34 +114,36 @@ class BackflowTab(ListTab[Progress]):
                 f"Pulled. Acknowledged: {', '.join(each.change for each in acked)}." if acked else "Pulled."
             )
 
-        self._for_each([*self._services(), *self._hubs()], _pull, said, "Pulling")
+        members = [repo for repo in self.app.repos if any(self._roles.get(repo, ()))]
+        self.act(lambda: [change for repo in members for change in _pull(repo)], said, busy="Pulling")
 
     def action_digest(self) -> None:
-        def said(done: list[digest.Digest]) -> str:
-            taken, waiting = (
-                sum(len(each.digested) for each in done),
-                sum(len(each.conflicts) for each in done),
-            )
-            inbox = f" {parts.count(waiting, 'conflict')} in the inbox." if waiting else ""
-            return " ".join(
-                [f"Digested {parts.count(taken, 'signal')}.{inbox}", *(each.error for each in done)]
-            ).strip()
+        hubs = self._hubs()
+        services = [repo for repo in self._services() if self._roles[repo].hub]
 
-        self._for_each(self._hubs(), lambda repo: [digest.run(repo)], said, "Digesting")
+        def work() -> str:
+            done = [digest.run(hub) for hub in hubs]
+            for repo in services:
+                _pull(repo)
+            said = [f"Digested {count(sum(len(each.digested) for each in done), 'signal')}."]
+            if conflicts := sum(len(each.conflicts) for each in done):
+                said.append(f"The hub's inbox holds {count(conflicts, 'conflict')}.")
+            return " ".join([*said, *(each.error for each in done if each.error)])
 
-    def _for_each(
-        self, repos: list[Repo], work: Callable[[Repo], list[T]], said: Callable[[list[T]], str], busy: str
-    ) -> None:
-        self.act(lambda: [result for repo in repos for result in work(repo)], said, busy=busy)
+        self.act(work, str, busy="Digesting")
 
     def _hubs(self) -> list[Repo]:
-        return [repo for repo in self.app.repos if layout.is_hub(repo.root)]
+        roles = (self._roles.get(repo, Role()) for repo in self.app.repos)
+        return list(dict.fromkeys(role.hub for role in roles if role.hub))
 
     def _services(self) -> list[Repo]:
-        # A config that cannot be read is reported by `load`.
-        with contextlib.suppress(StewardError):
-            return [repo for repo in self.app.repos if layout.joined(repo)]
-        return []
+        return [repo for repo in self.app.repos if self._roles.get(repo, Role()).is_service]
+
+
+def _role_of(repo: Repo) -> Role:
+    url = config.load(repo).hub.url
+    folder = (repo.main / url.removeprefix("file://")).resolve() if url else repo.root
+    return Role(bool(url), repos.at(folder) if layout.is_hub(folder) else None)
 
 
 def _pull(repo: Repo) -> list[Progress]:
@@ -141,7 +160,7 @@ def _pull(repo: Repo) -> list[Progress]:
 def _row(change: Progress) -> Row[Progress]:
     mark, style = ("!", "error") if change.error else _STATES[change.state]
     items = change.content.by_kind().items() if change.content else ()
-    holds = ", ".join(item.name for _, listed in items for item in listed[:5])
+    holds = ", ".join(dict.fromkeys(item.name for _, listed in items for item in listed[:5]))
     cells = [
         (f"{mark} {change.state}", style),
         change.service,

@@ -14,6 +14,7 @@ from ...core.health.subject import Subject
 from ...core.knowledge import entry as entries
 from ...core.repo import Repo
 from ...core.runs.model import SEVERITIES, Finding, Run
+from ...core.text import count
 from ..app.list_tab import Binding, Change, Column, Detail, ListTab, Row, parts
 
 CONTEXT_LINES = 4
@@ -37,10 +38,10 @@ class Line(NamedTuple):
 class HealthTab(ListTab[Line]):
     TITLE = "Loops and findings"
     KINDS = ("health", "hub")
-    COLUMNS = (Column("Result"), Column("Check"), Column("Change", minor=True), Column("Finding", flex=True))
+    COLUMNS = (Column("Result"), Column("Check"), Column("Trend", minor=True), Column("Finding", flex=True))
     EMPTY = (
         "No health loop has run yet\n"
-        "Press `n` to check this repository's pages for broken links, stale pages and contradictions.\n"
+        "`n` checks the pages for broken links, stale facts and contradictions.\n"
         "`steward health schedule` runs it every day."
     )
     ROWLESS = ("run_now",)
@@ -109,17 +110,24 @@ class HealthTab(ListTab[Line]):
 
 
 def _loop_row(line: Line) -> Row[Line]:
-    result, name = line.result, (line.loop, "bold")
+    result, name = line.result, (f"{line.loop} loop", "bold")
     if result is None:
         return Row(line.loop, [("○ not run", "muted"), name, "", ("n runs it now", "muted")], line)
-    blocking = any(each.severity == "blocking" for each in result.findings)
-    verdict = ("✗ action", "bold error") if blocking else ("✓ pass", "bold success")
-    verdict = ("? incomplete", "bold warning") if result.decision == "incomplete" else verdict
     new = sum(each.change == "new" for each in result.findings)
-    counts = f"{parts.count(len(result.findings), 'finding')}, {new} new, {len(result.resolved)} resolved"
-    trend = parts.sparkline([point.findings for point in result.trend[-8:]])
-    cells = [("◷ overdue", "bold warning") if result.overdue else verdict, name, (trend, "primary")]
-    return Row(line.loop, [*cells, (f"{clock.age(result.as_of)} ago: {counts}", "bold")], line)
+    counts = f"{count(len(result.findings), 'finding')}, {new:,} new, {len(result.resolved):,} resolved"
+    trend = parts.sparkline([point.findings for point in result.trend[-8:]]) if result.trend[1:] else ""
+    summary = f"{clock.age(result.as_of)} ago: {counts}"
+    return Row(line.loop, [_verdict(result), name, (trend, "primary"), (summary, "bold")], line)
+
+
+def _verdict(result: Result) -> tuple[str, str]:
+    if result.overdue:
+        return "◷ overdue", "bold warning"
+    if result.decision == "incomplete":
+        return "? incomplete", "bold warning"
+    if any(each.severity == "blocking" for each in result.findings):
+        return "✗ failing", "bold error"
+    return "✓ pass", "bold success"
 
 
 def _finding_row(line: Line) -> Row[Line]:
@@ -131,7 +139,7 @@ def _finding_row(line: Line) -> Row[Line]:
     cells = [
         ("  ✓ resolved", "success") if resolved else (f"  {mark} {finding.severity}", style),
         finding.check or "",
-        (finding.change, "accent" if finding.change == "new" else "muted"),
+        ("new", "accent") if finding.change == "new" else "",
         (words, "muted" if resolved else ""),
     ]
     return Row(f"{line.loop}:{finding.change == 'resolved'}:{finding.id}", cells, line)

@@ -1,6 +1,6 @@
 """The Ledger tab: runs, their findings and evidence, and drafts that wait to be released."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 
 from rich.console import RenderableType
 
@@ -9,15 +9,14 @@ from ...core.releases import answers, inbox
 from ...core.releases.request import Request
 from ...core.repo import Repo
 from ...core.runs import archive, bodies, keys, markdown, publishing, queue, rechecking, relayed
-from ...core.runs.model import Evidence, Run
+from ...core.runs.model import Evidence, Finding, Run
 from ..app.list_tab import Binding, Change, Column, Detail, ListTab, Row, parts
-from ..app.tab import Tab
 
 _DECISIONS = {"pass": ("✓", "success"), "action_required": ("✗", "error"), "incomplete": ("?", "warning")}
 _SEVERITIES = {"blocking": "error", "warning": "warning", "info": "text", "candidate": "muted"}
 _STATES = {"blocked": ("◷ blocked", "warning"), "published": ("✓ published", "success")}
-RUNS_LISTED = 2000
-FINDINGS_SHOWN = 300
+RUNS_LISTED = 10_000
+MOST_SHOWN = 300
 
 
 class LedgerTab(ListTab[archive.Row]):
@@ -27,14 +26,15 @@ class LedgerTab(ListTab[archive.Row]):
         Column("As of"),
         Column("Job"),
         Column("Subject", flex=True),
-        Column("Version", minor=True),
         Column("Decision"),
-        Column("Findings", minor=True),
         Column("State"),
+        Column("Findings", minor=True),
+        Column("Version", minor=True),
     )
     EMPTY = (
         "No runs yet\nGates, health loops and reviews leave their evidence here.\n"
-        "Try `steward runs review` on a branch, or `steward runs record FILE` for another tool's run."
+        "`steward runs review` reviews this branch.\n"
+        "`steward runs record FILE` takes in another tool's run."
     )
     BINDINGS = [
         Binding(
@@ -59,6 +59,9 @@ class LedgerTab(ListTab[archive.Row]):
             Row(row.key, _cells(row, row.key in due), row) for row in archive.rows(repo, limit=RUNS_LISTED)
         ]
 
+    def list_title(self) -> str:
+        return super().list_title() + (" newest" if len(self.rows) >= RUNS_LISTED else "")
+
     def describe(self, row: Row[archive.Row]) -> Detail:
         run = archive.load(row.repo, row.value)
         shown = [_facts(run, row.value), *_findings(run), *_limitations(run), *_ledger(run)]
@@ -81,11 +84,8 @@ class LedgerTab(ListTab[archive.Row]):
                 self.act(lambda: _evidence(row.repo, run, evidence), self.view)
 
             if run.evidence:
-                self.choose(
-                    "Evidence",
-                    {f"{each.id}  {each.kind}  {each.ref[:60]}": each for each in run.evidence},
-                    show,
-                )
+                labels = {f"{each.id:<5} {each.kind:<15} {each.ref[:200]}": each for each in run.evidence}
+                self.choose("Evidence", labels, show)
             else:
                 self.app.notify("This run has no evidence.")
 
@@ -125,28 +125,26 @@ class LedgerTab(ListTab[archive.Row]):
 
     def action_edit_draft(self) -> None:
         repo = self.selected.repo
-        self._with_request(lambda request: edit_draft(self, repo, request))
+        self._with_request(lambda request: self._edit(repo, request))
 
     def _with_request(self, then: Callable[[Request], object]) -> None:
         row = self.selected
         self.act(lambda: publishing.waiting_request(row.repo, row.value.key), then)
 
+    def _edit(self, repo: Repo, request: Request) -> None:
+        path = repo.state / "runs" / f"draft-{request.id}.md"
+        # A file that is still there holds an edit that was refused, which is not to be lost.
+        if not path.exists():
+            files.write_atomic(path, request.detail)
 
-def edit_draft(tab: Tab, repo: Repo, request: Request) -> None:
-    """Open a blocked run's draft in the person's editor, and keep what they save."""
-    path = repo.state / "runs" / f"draft-{request.id}.md"
-    # A file that is still there holds an edit that was refused, which is not to be lost.
-    if not path.exists():
-        files.write_atomic(path, request.detail)
+        def save() -> str:
+            text = files.read_text(path)
+            if changed := text != request.detail:
+                publishing.edit(repo, request.id, text)
+            path.unlink()
+            return "The draft was saved." if changed else "The draft is unchanged."
 
-    def save() -> str:
-        text = files.read_text(path)
-        if changed := text != request.detail:
-            publishing.edit(repo, request.id, text)
-        path.unlink()
-        return "The draft was saved." if changed else "The draft is unchanged."
-
-    tab.edit(path, then=lambda: tab.act(save, str))
+        self.edit(path, then=lambda: self.act(save, str))
 
 
 def _cells(row: archive.Row, is_due: bool) -> list[str | tuple[str, str]]:
@@ -160,7 +158,7 @@ def _cells(row: archive.Row, is_due: bool) -> list[str | tuple[str, str]]:
         )
     subject = f"#{key.subject}" if key.subject.isdecimal() else key.subject
     when = (parts.local_time(row.as_of, "%m-%d %H:%M"), "muted")
-    return [when, job, subject, (key.version, "muted"), _decision(row.decision), row.tally, state]
+    return [when, job, subject, _decision(row.decision), state, row.tally, (key.version, "muted")]
 
 
 def _decision(decision: str) -> tuple[str, str]:
@@ -179,6 +177,7 @@ def _facts(run: Run, row: archive.Row) -> RenderableType:
     return parts.facts(
         {
             "Title": run.scope.get("title"),
+            "Decision": _decision(run.decision),
             "Stale": ("There is a newer commit than this run saw.", "warning") if row.stale else None,
             "Blocked": blocked or None,
             "Posted": publication and publication.url,
@@ -190,47 +189,43 @@ def _facts(run: Run, row: archive.Row) -> RenderableType:
 
 
 def _findings(run: Run) -> list[RenderableType]:
-    shown: list[RenderableType] = [
-        parts.heading(f"Findings: {run.tally()}" if run.findings else "No findings")
-    ]
     kinds = {each.id: each.kind for each in run.evidence}
-    for each in run.by_severity()[:FINDINGS_SHOWN]:
-        names = (name for name in each.evidence if name != f"file:{each.place}")
-        cited = ", ".join(f"{name} {kinds.get(name, '')}".rstrip() for name in names)
-        more = "".join(f"\n  {words}" for words in (each.hint, each.note) if words)
-        words = f" {each.place}{': ' if each.place else ''}{each.message}"
-        origin = f"  {each.basis}{f' ← {cited}' if cited else ''}"
-        shown.append(
-            parts.text(
-                (each.severity, f"bold {_SEVERITIES[each.severity]}"),
-                words,
-                (origin, "accent"),
-                (more, "muted"),
-            )
-        )
-    if len(run.findings) > FINDINGS_SHOWN:
-        shown.append(
-            parts.text(
-                (
-                    f"… and {len(run.findings) - FINDINGS_SHOWN:,} more, in `steward runs show --json`.",
-                    "muted",
-                )
-            )
-        )
-    return shown
+    return [
+        parts.heading(f"Findings: {run.tally()}" if run.findings else "No findings"),
+        *(_finding(each, kinds) for each in run.by_severity()[:MOST_SHOWN]),
+        *_rest(run.findings),
+    ]
+
+
+def _finding(finding: Finding, kinds: dict[str, str]) -> RenderableType:
+    names = (name for name in finding.evidence if name != f"file:{finding.place}")
+    cited = ", ".join(f"{name} {kinds.get(name, '')}".rstrip() for name in names)
+    words = parts.text(
+        f"{finding.place}: " if finding.place else "",
+        finding.message,
+        (f"  {finding.basis} ← {cited}" if cited else f"  {finding.basis}", "accent"),
+        *((f"\n{more}", "muted") for more in (finding.hint, finding.note) if more),
+    )
+    return parts.hanging((f"{finding.severity:<9}", f"bold {_SEVERITIES[finding.severity]}"), words)
+
+
+def _rest(items: Sized) -> list[RenderableType]:
+    more = f"… and {len(items) - MOST_SHOWN:,} more, in `steward runs show --json`."
+    return [parts.text((more, "muted"))] if len(items) > MOST_SHOWN else []
 
 
 def _limitations(run: Run) -> list[RenderableType]:
-    lines = [parts.text(("! ", "warning"), each) for each in run.limitations[:FINDINGS_SHOWN]]
-    return [parts.heading("Limitations"), *lines] if lines else []
+    lines = [parts.hanging(("!", "warning"), parts.text(each)) for each in run.limitations[:MOST_SHOWN]]
+    return [parts.heading("Limitations"), *lines, *_rest(run.limitations)] if lines else []
 
 
 def _ledger(run: Run) -> list[RenderableType]:
     rows = [
         ((each.id, "accent"), each.kind, _status(each), each.summary or each.ref)
-        for each in run.evidence[:FINDINGS_SHOWN]
+        for each in run.evidence[:MOST_SHOWN]
     ]
-    return [parts.heading("Evidence"), parts.table(("Id", "Kind", "Status", "Result"), rows)] if rows else []
+    table = parts.table(("Id", "Kind", "Status", "Result"), rows)
+    return [parts.heading("Evidence"), table, *_rest(run.evidence)] if rows else []
 
 
 def _status(evidence: Evidence) -> tuple[str, str]:
@@ -245,7 +240,7 @@ def _evidence(repo: Repo, run: Run, evidence: Evidence) -> Detail:
         "Source": evidence.source,
         "Scope": evidence.scope,
         "Observed": parts.local_time(evidence.observed_at) or "unknown",
-        "Cited by": [each.id for each in run.findings if evidence.id in each.evidence][:FINDINGS_SHOWN],
+        "Cited by": [each.id for each in run.findings if evidence.id in each.evidence][:MOST_SHOWN],
         "SHA-256": evidence.output_sha256,
     }
     shown: list[RenderableType] = [parts.facts(facts)]

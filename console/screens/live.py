@@ -63,7 +63,7 @@ class LiveTab(AnsweringTab[Line]):
     EMPTY = (
         "No calls yet\n"
         "Start an agent in this repository, and each of its calls appears here.\n"
-        "`steward init` installs the hooks, and `steward doctor` proves that they work.\n"
+        "`steward init` installs the hooks, and `steward doctor` tries them.\n"
         "`steward demo` shows scripted agents in a scratch repository."
     )
     FILTER_HINT = "search all history: words, !word, agent: rule: verdict: tool: kind: time:"

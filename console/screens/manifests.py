@@ -21,6 +21,7 @@ class ManifestsTab(ListTab[Summary]):
     TITLE = "Manifests"
     KINDS = ("manifest", "run", "agent")
     REFRESH_SECONDS = 10
+    SIDE_BY_SIDE = False
     COLUMNS = (
         Column("Status"),
         Column("Branch"),
@@ -30,7 +31,7 @@ class ManifestsTab(ListTab[Summary]):
     )
     EMPTY = (
         "No manifest is pending\n"
-        "On a branch that changes an API or a schema, `steward manifest draft` writes one.\n"
+        "`steward manifest draft` writes one for a branch's API or schema change.\n"
         "`f` fetches the remotes' branches, and `A` audits a merged change."
     )
     ROWLESS = ("fetch", "audit")

@@ -63,7 +63,7 @@ def describe(request: Request) -> Detail:
         "Worktree": request.worktree,
         "Request": joined(request.id, parts.local_time(request.time)),
     }
-    title = headline(request.reason) or request.subject
+    title = request.subject if request.kind == "run" else headline(request.reason) or request.subject
     return Detail(title, [*body, "", parts.facts(facts)], request.detail or request.subject)
 
 

@@ -18,8 +18,16 @@ if TYPE_CHECKING:
 Item = tuple[Sequence[Span], str]
 # By the first word of a binding's id: a tab's main actions, then the filter, then ways to look.
 _RANKS = {"list": 1, "live": 2, "inbox": 2}
-# The gap around a tab, the gap after its number, and the letters of its name. The first that fits is used.
-_TAB_LAYOUTS = ((" ", " ", 9), ("", " ", 9), ("", "", 9), ("", "", 3), ("", "", 0))
+_PLAIN_NUMBERS = [f"{number} " for number in range(1, 9)]
+_RAISED_NUMBERS = "¹²³⁴⁵⁶⁷⁸"
+# The gap around a tab, its number, and the letters of its name. The first that fits is used.
+_TAB_LAYOUTS = (
+    (" ", _PLAIN_NUMBERS, 9),
+    ("", _PLAIN_NUMBERS, 9),
+    ("", _RAISED_NUMBERS, 9),
+    ("", _RAISED_NUMBERS, 3),
+    ("", _RAISED_NUMBERS, 0),
+)
 
 
 def item_width(items: Sequence[Item]) -> int:
@@ -82,7 +90,9 @@ class KeyBar(Bar):
 
 
 def _rank(binding: Binding) -> int:
-    """A narrow bar drops keys from the right."""
+    """A narrow bar drops keys from the right. In a dialog, the way out comes last."""
+    if binding.key == "escape" and not binding.id:
+        return 1
     return _RANKS.get((binding.id or "").partition(".")[0], 0)
 
 
@@ -91,25 +101,23 @@ class TabBar(Bar):
         layouts = [self._items(*layout) for layout in _TAB_LAYOUTS]
         return next((items for items in layouts if item_width(items) <= width), layouts[-1]), []
 
-    def _items(self, gap: str, after_number: str, letters: int) -> list[Item]:
+    def _items(self, gap: str, numbers: Sequence[str], letters: int) -> list[Item]:
         items: list[Item] = []
-        padded = False
-        for number, name in enumerate(self.app.TABS, 1):
+        after_open = False
+        for index, name in enumerate(self.app.TABS):
             waiting = self.app.glances.badge(name)
-            badge = f"{gap}●{min(waiting, 99)}" if waiting else ""
-            before = "" if padded and not gap else " "
-            if padded := name == self.app.tab_name:
-                spans: list[Span] = [
-                    (f" {number}{after_number}{name.title()}{badge} ", "bold reverse primary")
-                ]
-            else:
+            badge = f"{gap}●{waiting if waiting < 100 else '99+'}" if waiting else ""
+            spans: list[Span] = [(f" {numbers[index]}{name.title()}{badge} ", "bold reverse primary")]
+            if name != self.app.tab_name:
+                before = "" if after_open and not gap else " "
                 spans = [
-                    (f"{before}{number}{after_number}", "muted"),
+                    (before + numbers[index], "muted"),
                     name.title()[:letters],
                     (badge, "bold warning"),
                     gap,
                 ]
-            items.append((spans, str(number)))
+            after_open = name == self.app.tab_name
+            items.append((spans, str(index + 1)))
         return items
 
 

@@ -7,9 +7,10 @@ from itertools import chain, islice
 from rich.console import RenderableType
 from textual.strip import Strip
 
+from .painter import Painter
 from .pane import Pane
 
-LINES_AHEAD = 200
+LINES_AHEAD = 100
 
 
 @dataclass
@@ -21,49 +22,78 @@ class Detail:
     copy: str = ""
 
 
-class DetailPane(Pane):
-    def __init__(self, title: str = "", *, id: str | None = None) -> None:
-        super().__init__(title, id=id)
-        self.detail = Detail(title)
-        self.key: Hashable = None
-        self._lines: list[Strip] = []
-        self._undrawn: Iterator[Strip] | None = None
+class Drawing:
+    """A detail's lines in one theme and width, drawn only as far as they are read."""
 
-    def show(self, detail: Detail, key: Hashable = None) -> None:
-        """Showing the same `key` again keeps the scroll position."""
-        self.top = self.top if key == self.key else 0
-        self.detail, self.key = detail, key
-        self.redraw()
+    def __init__(self, detail: Detail, painter: Painter, width: int) -> None:
+        self.detail, self.made_for = detail, (painter, width)
+        self.lines: list[Strip] = []
+        self.is_whole = False
+        self._undrawn: Iterator[Strip] = chain.from_iterable(
+            painter.lines(part, width) for part in detail.parts
+        )
+
+    def reach(self, line: int) -> None:
+        self.lines += islice(self._undrawn, max(0, line - len(self.lines)))
+        self.is_whole = self.is_whole or len(self.lines) < line
+
+
+class DetailPane(Pane):
+    def __init__(self, detail: Detail | None = None, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.key: Hashable = None
+        self._drawing = Drawing(detail or Detail(), self.app.painter, self.line_width)
+
+    @property
+    def detail(self) -> Detail:
+        return self._drawing.detail
 
     @property
     def line_count(self) -> int:
-        return len(self._lines)
+        return len(self._drawing.lines)
+
+    @property
+    def line_width(self) -> int:
+        """One less than a list's, so that text does not touch the scroll bar."""
+        return max(1, self.view.width - 2)
+
+    def prepare(self, detail: Detail, painter: Painter, key: Hashable) -> Drawing:
+        """Draws what will be in view. It changes nothing in the pane, so it may run in a thread."""
+        drawing = Drawing(detail, painter, self.line_width)
+        if self.view.width:
+            drawing.reach(self._top_for(key) + self.page_height + LINES_AHEAD)
+        return drawing
+
+    def show(self, drawing: Drawing, key: Hashable) -> None:
+        self.top, self._drawing, self.key = self._top_for(key), drawing, key
+        self.redraw()
 
     def redraw(self) -> None:
-        self._lines, self._undrawn = [], None
-        if self.view.width:
-            painter, width = self.app.painter, self.line_width
-            self._undrawn = chain.from_iterable(painter.lines(part, width) for part in self.detail.parts)
-            self.scroll_to_line(self.top)
+        if self._drawing.made_for != (self.app.painter, self.line_width):
+            self._drawing = Drawing(self.detail, self.app.painter, self.line_width)
+        self.scroll_to_line(self.top)
 
     def scroll_to_line(self, top: int) -> None:
-        missing = top + self.page_height + LINES_AHEAD - len(self._lines)
-        if self._undrawn and missing > 0:
-            drawn = list(islice(self._undrawn, missing))
-            self._lines += drawn
-            if len(drawn) < missing:
-                self._undrawn = None
+        if not self.view.width:
+            return
+        self._drawing.reach(top + self.page_height + LINES_AHEAD)
         super().scroll_to_line(top)
         below = self.line_count - self.top - self.page_height
-        more = f"↓ {below:,}{'+' if self._undrawn else ''} more" if below > 0 else ""
+        more = f"↓ {below:,}{'' if self._drawing.is_whole else '+'} more" if below > 0 else ""
         self.caption(self.detail.title, more)
 
     def action_last(self) -> None:
-        super().action_last()
-        if self._undrawn:
+        """A long detail is drawn a stretch at a time, and any other key stops it."""
+        self.scroll_to_line(self.line_count + 4 * LINES_AHEAD)
+        if not self._drawing.is_whole:
             key, top = self.key, self.top
             self.set_timer(0.001, lambda: self.action_last() if (key, top) == (self.key, self.top) else None)
 
     def draw(self, y: int) -> Strip:
         index = self.top + y
-        return self._lines[index] if index < len(self._lines) else self.blank()
+        line = self._drawing.lines[index] if index < self.line_count else self.blank()
+        return line + self.app.painter.strip([" "])
+
+    def _top_for(self, key: Hashable) -> int:
+        """Showing the same thing again keeps the scroll position."""
+        return self.top if key == self.key else 0

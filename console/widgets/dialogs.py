@@ -72,8 +72,7 @@ class Viewer(ModalScreen[None]):
 
     def __init__(self, detail: Detail) -> None:
         super().__init__()
-        self._pane = DetailPane()
-        self._pane.show(detail)
+        self._pane = DetailPane(detail)
 
     def compose(self) -> ComposeResult:
         yield self._pane

@@ -1,9 +1,6 @@
 """How the Manifests tab draws a manifest."""
 
-from dataclasses import dataclass
-
-from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
-from rich.table import Table
+from rich.console import Group, RenderableType
 
 from ...core import clock
 from ...core.impact import manifest as manifests
@@ -13,6 +10,7 @@ from ...core.impact.listing import Summary
 from ...core.impact.standing import Need
 from . import parts
 from .painter import Span
+from .tiles import Tiles
 
 _STATUSES = {
     "pending": ("◷ pending", "warning"),
@@ -23,12 +21,13 @@ _STATUSES = {
 }
 _RISKS = {"breaking": "bold error", "data": "error", "irreversible": "bold error", "compatible": "muted"}
 _RISKS_SHOWN = 200
-_TWO_COLUMNS_WIDTH = 100
+_COLUMN_WIDTH = 48
 
 
 def cells(summary: Summary) -> list[Span]:
     counts = ((summary.breaking, "breaking"), (summary.migration_risks, "migration"))
     risks = ", ".join(f"{count} {name}" for count, name in counts if count)
+    no_risks = "unknown" if summary.problem else "none grave"
     waits = summary.problem or (
         "the author" if summary.status in ("draft", "rejected") else "; ".join(summary.missing)
     )
@@ -36,7 +35,7 @@ def cells(summary: Summary) -> list[Span]:
     return [
         _STATUSES[summary.status],
         summary.branch,
-        (risks or "none grave", "error" if summary.breaking else "" if risks else "muted"),
+        (risks, "error" if summary.breaking else "") if risks else (no_risks, "muted"),
         waits or ("the merge", "muted"),
         (where, "muted"),
     ]
@@ -57,8 +56,9 @@ def dossier(found: Dossier) -> list[RenderableType]:
         "Tests": manifest.required_tests,
         "Rollback": f"{manifest.rollback_plan.type}: {manifest.rollback_plan.description}",
     }
-    risks = Group(parts.heading("Risks"), _risks([*manifest.compatibility_risks, *manifest.migration_risks]))
-    return [parts.facts(facts), _Beside(risks, Group(parts.heading("Diff"), parts.diff(found.diff)))]
+    risks = Group(parts.heading("Risks"), *_risks([*manifest.compatibility_risks, *manifest.migration_risks]))
+    diff = Group(parts.heading("Diff"), parts.diff(found.diff))
+    return [parts.facts(facts), Tiles([risks, diff], _COLUMN_WIDTH, most_across=2)]
 
 
 def audit_question(merged: Merged) -> str:
@@ -99,35 +99,19 @@ def _gate(found: Dossier) -> RenderableType:
     return Group(parts.text(verdict, when), *reasons)
 
 
-def _risks(risks: list[manifests.Risk]) -> RenderableType:
+def _risks(risks: list[manifests.Risk]) -> list[RenderableType]:
     if not risks:
-        return parts.text(("None was found.", "muted"))
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    for risk in sorted(risks, key=lambda risk: risk.type == "compatible")[:_RISKS_SHOWN]:
-        advice = manifests.advice_of(risk) if risk.type != "compatible" else ""
-        spans: list[Span] = [risk.description.removesuffix(f" [{manifests.rule_of(risk)}]")]
-        spans += [(f"\n→ {advice}", "warning" if manifests.TODO in advice else "muted")] * bool(advice)
-        grid.add_row(parts.text((risk.type, _RISKS.get(risk.type, "warning"))), parts.text(*spans))
+        return [parts.text(("None was found.", "muted"))]
+    width = max(len(risk.type) for risk in risks)
+    gravest = sorted(risks, key=lambda risk: risk.type == "compatible")[:_RISKS_SHOWN]
+    shown = [_risk(risk, width) for risk in gravest]
     if len(risks) > _RISKS_SHOWN:
-        grid.add_row("", parts.text((f"… and {len(risks) - _RISKS_SHOWN:,} more: press o", "muted")))
-    return grid
+        shown.append(parts.text((f"… and {len(risks) - _RISKS_SHOWN:,} more: press o", "muted")))
+    return shown
 
 
-@dataclass
-class _Beside:
-    """Side by side where there is room, and otherwise one above the other."""
-
-    left: RenderableType
-    right: RenderableType
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        if options.max_width < _TWO_COLUMNS_WIDTH:
-            yield from (self.left, self.right)
-            return
-        grid = Table.grid(padding=(0, 2), expand=True)
-        grid.add_column(ratio=1)
-        grid.add_column(ratio=1)
-        grid.add_row(self.left, self.right)
-        yield grid
+def _risk(risk: manifests.Risk, width: int) -> RenderableType:
+    spans: list[Span] = [risk.description.removesuffix(f" [{manifests.rule_of(risk)}]")]
+    if risk.type != "compatible" and (advice := manifests.advice_of(risk)):
+        spans.append((f"\n→ {advice}", "warning" if manifests.TODO in advice else "muted"))
+    return parts.hanging((risk.type.ljust(width), _RISKS.get(risk.type, "warning")), parts.text(*spans))

@@ -31,6 +31,15 @@ def one_line(paragraph: Text) -> RenderableType:
     return grid
 
 
+def hanging(label: Span, body: RenderableType) -> Table:
+    """An item of a list, whose later lines stand clear of its label."""
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    grid.add_row(text(label), body)
+    return grid
+
+
 def heading(title: str) -> Text:
     return text("\n", (title, "bold primary"))
 
@@ -69,7 +78,7 @@ def markdown(source: str) -> RenderableType:
         return code(source)
     from .prose import Prose
 
-    return Prose(visible(source, lines=True), hyperlinks=False)
+    return Prose(visible(source, lines=True))
 
 
 def content(source: str, syntax: str) -> RenderableType:
@@ -91,10 +100,6 @@ def local_time(stamp: str, layout: str = "%Y-%m-%d %H:%M:%S") -> str:
         return time.strftime(layout, time.localtime(clock.epoch(stamp)))
     except (ValueError, OverflowError, OSError):
         return ""
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _cell(value: Any) -> RenderableType:

@@ -1,5 +1,6 @@
 """Markdown in the theme's colours. Apart from the other parts because its parser is slow to import."""
 
+from markdown_it import MarkdownIt
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown, TableElement
 from rich.table import Table
@@ -35,3 +36,10 @@ class Prose(Markdown):
         "heading_open": _LeftHeading,
         "table_open": _TightTable,
     }
+
+    def __init__(self, source: str) -> None:
+        super().__init__("", hyperlinks=False)
+        # Rich leaves HTML out. A steward who releases a draft must see all that it holds.
+        self.parsed = (
+            MarkdownIt(options_update={"html": False}).enable(["strikethrough", "table"]).parse(source)
+        )

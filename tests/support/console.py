@@ -46,15 +46,15 @@ class Console:
     async def press(self, *keys):
         """Press each key, and wait for what it sets off."""
         for key in keys:
-            self._post(key)
+            self.send(key)
             await self.settle()
 
     async def type(self, text):
         for character in text:
-            self._post(character)
+            self.send(character)
         await self.settle()
 
-    def _post(self, key):
+    def send(self, key):
         """As the terminal driver does. The pilot's own `press` then waits for an idle CPU, for up to a second."""
         name = _character_to_key(key) if len(key) == 1 else key
         self.app.post_message(Key(name, key if len(key) == 1 else " " if key == "space" else None))

@@ -69,3 +69,11 @@ async def test_broken_settings_do_not_keep_the_console_shut(project, settings):
     async with open_console(project) as console:
         assert background(console) == "#14171f"
         assert len(console.app._notifications) == 1
+
+
+async def test_remembering_a_theme_keeps_the_rest_of_the_settings_file(project):
+    preferences.folder().mkdir(parents=True)
+    preferences.path().write_text("bell: false  # open-plan office\n")
+    async with open_console(project) as console:
+        await console.press("T", "G", "enter")
+    assert preferences.path().read_text() == "bell: false  # open-plan office\ntheme: light\n"

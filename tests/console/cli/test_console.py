@@ -4,6 +4,7 @@ import signal
 import pytest
 
 from steward.core.releases import attendance, inbox
+from support import wiki
 from support.console import blocked, decided
 from support.project import wait_for
 from support.terminal import Terminal
@@ -52,8 +53,25 @@ def test_the_terminal_gets_our_bell_and_notification_and_nothing_of_an_agents(pr
         assert not re.search("\x1b]52|\x9b|\u202e|\x1b\\[\\?1000h", terminal.output)
 
 
+def test_the_editor_gets_the_terminal_and_gives_it_back(project):
+    project.write(wiki.in_knowledge({"a.md": wiki.page("[b](b.md)\n")}))
+    wiki.run(project)
+    editor = """sh -c 'echo Type a line; read line; echo "$line" > "$0"'"""
+    with Terminal(
+        ["steward", "console", "--tab", "health"], project.root, env={"EDITOR": editor}
+    ) as terminal:
+        terminal.expect("b.md is broken")
+        terminal.send("jje")
+        terminal.expect("Type a line")
+        terminal.forget()
+        terminal.send("Mended\n")
+        terminal.expect("Loops and findings")
+    assert project.read("docs/knowledge/a.md") == "Mended\n"
+
+
 def test_without_a_terminal_or_a_repository_it_says_so(project, tmp_path):
     assert "steward log --follow" in project.steward(code=1).stderr
+    assert "steward demo" in project.steward(cwd=tmp_path, code=1).stderr
     assert "not in a git repository" in project.steward("console", tmp_path, code=1).stderr
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from steward.core import context
+from steward.core import context, sessions
 from support.agents import new_agent, write
 from support.console import open_console
 
@@ -18,8 +18,9 @@ def order(guarded):
 async def test_it_shows_write_sets_leases_and_coming_conflicts(guarded, order):
     async with open_console(guarded, tab="agents", size=(80, 24)) as console:
         await console.sees("src/a will conflict with the base main")
+        await console.settle()
         (row,) = [line for line in console.text().splitlines() if "● active" in line]
-        assert all(cell in row for cell in ("order", "+0 -1", "src/ api/", "shop.proto"))
+        assert all(cell in row for cell in ("order", "✗ conflict", "src/ api/", "shop.proto", "+0 -1"))
 
 
 async def test_the_steward_pauses_resumes_and_changes_the_write_set(guarded, order):
@@ -44,14 +45,24 @@ async def test_breaking_a_lease_is_confirmed_first(guarded, order):
         assert console.toasts[-1] == "order holds no lease."
 
 
-async def test_how_it_looks(guarded, snapshot):
-    new_agent(guarded, "docs", "docs/").write({"README.md": "outside\n"})
-    new_agent(guarded, "order", "src/", "docs/order/")
-    async with open_console(guarded, tab="agents", size=(80, 24)) as console:
-        await console.sees("outside the write set")
-        # The scratch folder's name varies in length, so its lines are left out.
-        lines = console.picture().splitlines()
-        first, last = (
-            next(i for i, line in enumerate(lines) if word in line) for word in ("│ Worktree", "│ Branch")
-        )
-        assert "\n".join(line for line in lines[:first] + lines[last:] if line.strip("│ ")) == snapshot
+async def test_vacating_ends_the_agents_sessions(guarded, order):
+    async with open_console(guarded, tab="agents") as console:
+        await console.press("v", "y")
+    assert sessions.live(guarded.repo) == []
+
+
+async def test_a_write_set_that_is_not_edited_stays_the_same(guarded):
+    odd = ['my "docs"/', "it's/", "文档/*.md"]
+    agent = new_agent(guarded, "order", *odd)
+    async with open_console(guarded, tab="agents") as console:
+        await console.press("w", "enter")
+        assert console.toasts[-1].startswith("order may write")
+    assert context.load(agent.repo).writable_paths == odd
+
+
+async def test_snapshot(project, snapshot):
+    new_agent(project, "docs", "docs/").write({"README.md": "outside\n"})
+    new_agent(project, "order", "src/", "docs/order/")
+    # Wide enough for the scratch folder to stay on one line.
+    async with open_console(project, tab="agents", size=(159, 20)) as console:
+        assert console.picture(r"(?<=Worktree  )[^│]+") == snapshot

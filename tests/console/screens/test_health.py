@@ -1,6 +1,6 @@
 import time
 
-from support.console import open_console
+from support.console import fixed_clock, open_console  # noqa: F401
 from support.wiki import in_knowledge, page, run
 
 
@@ -39,3 +39,14 @@ async def test_an_overdue_loop_shows_from_any_tab(project, monkeypatch):
         await console.sees("daily health overdue")
         await console.press("6")
         await console.sees("◷ overdue")
+
+
+async def test_snapshot(project, fixed_clock, snapshot):  # noqa: F811
+    project.write(in_knowledge({"a.md": page("# A\n\nSee [b](b.md).\n"), "c.md": page("[d](d.md)\n")}))
+    run(project)
+    project.write(in_knowledge({"d.md": page("# 退款\n")}))
+    fixed_clock(3600)
+    run(project)
+    async with open_console(project, tab="health", size=(80, 24)) as console:
+        await console.press("j", "j")
+        assert console.picture() == snapshot

@@ -188,6 +188,7 @@ async def test_a_journal_that_is_removed_and_begun_again_is_followed(project):
     decided(project, *files(0, 20))
     async with open_console(project) as console:
         shutil.rmtree(segments.folder_of(project.repo.state))
+        (project.repo.state / segments.HEAD).unlink()
         record(project.repo, "decision", subject="afresh", verdict="pass")
         await console.sees("afresh")
         await console.settle()

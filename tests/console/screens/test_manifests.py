@@ -2,7 +2,7 @@ import pytest
 
 from steward.core.impact import audit, listing
 from support.console import open_console
-from support.impact import BRANCH, MANIFEST, edit, propose
+from support.impact import BRANCH, MANIFEST, REVIEW, clone, edit, propose
 
 
 @pytest.fixture
@@ -26,6 +26,7 @@ async def test_reject_with_a_note_at_80_columns(desk):
         await console.type("Keep [b]it[/b]")
         await console.press("enter")
         await console.sees("dba rejected: Keep [b]it[/b]")
+    assert "Keep [b]it[/b]" in desk.git("show", f"{BRANCH}:{REVIEW}")
 
 
 async def test_an_approval_goes_only_to_what_was_read(desk):
@@ -61,3 +62,21 @@ async def test_an_audit_from_the_empty_tab(desk):
         await console.sees("checkout-web")
         await console.press("enter")
     assert [one.complete for one in audit.verdicts(desk.repo)] == [True]
+
+
+async def test_a_remote_branch_is_fetched_read_approved_and_pushed(project, tmp_path):
+    mine = clone(project.root, tmp_path / "mine")
+    propose(project).git("switch", "-q", "main")
+    async with open_console(mine, tab="manifests") as console:
+        await console.press("f")
+        await console.sees("◷ dba")
+        await console.press("o")
+        await console.sees("changed_assets:")
+        await console.press("escape", "a", "down", "enter", "p", "y")
+    assert listing.pending(project.repo)[0].approved_by == ["dba"]
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 30)], ids=["narrow", "wide"])
+async def test_snapshot(desk, snapshot, size):
+    async with open_console(desk, tab="manifests", size=size) as console:
+        assert console.picture() == snapshot
