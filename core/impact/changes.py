@@ -3,7 +3,7 @@
 A description ends with its rule in brackets, which is how a redraft tells it from one that a person wrote.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 CompatibilityType = Literal["breaking", "deprecation", "behavior", "compatible"]
@@ -51,8 +51,3 @@ class Hazard(NamedTuple):
 
 def not_analysed(subject: str, reason: str) -> Change:
     return Change("behavior", NOT_ANALYSED, subject, f"not analysed, so it may break callers: {reason}")
-
-
-def some(names: Sequence[str], most: int = 8) -> str:
-    shown = ", ".join(names[:most])
-    return f"{shown} and {len(names) - most} more" if names[most:] else shown

@@ -1,6 +1,5 @@
 """Writes a manifest: afresh, or over a person's file so that their comments and layout stay."""
 
-import io
 import re
 from typing import Any
 
@@ -68,30 +67,22 @@ def _reads_as(text: str, expected: Manifest) -> bool:
 
 
 def _edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
-    from ruamel.yaml import YAML, RoundTripRepresenter, YAMLError
+    """Empty if it cannot be edited in place."""
+    from ruamel.yaml import YAMLError
 
-    class Representer(RoundTripRepresenter):
-        """Has its own table of types, so that spelling out null affects no other file."""
+    from .. import yaml_editing
 
-    editor, written = YAML(), io.StringIO()
-    editor.Representer = Representer
-    editor.preserve_quotes, editor.width = True, _WIDTH
-    editor.representer.add_representer(
-        type(None), lambda own, _: own.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
-    indent = 2 if re.search(r"^ +- ", text, re.M) else 0
-    editor.indent(mapping=2, sequence=indent + 2, offset=indent)
-    try:
-        document = editor.load(text)
+    def change(document: Any) -> None:
         for key, value in new.items():
             if value != old[key] and isinstance(value, list):
                 _edit_list(document[key], old[key], value)
             elif value != old[key]:
                 document[key] = value
-        editor.dump(document, written)
+
+    try:
+        return yaml_editing.edited(text, change)
     except (YAMLError, ValueError):
         return ""
-    return written.getvalue()
 
 
 def _edit_list(written: Any, old: list[Any], new: list[Any]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .. import yamlio
+from .. import text, yamlio
 from ..errors import StewardError
 from ..repo import CONFIG_FILE, Repo
 from ..runs import checks, commands
@@ -14,7 +14,7 @@ from ..yamlio import Location
 from . import admission, gate_reviews, naming, owners, parties, risks
 from . import manifest as manifests
 from .admission import Admissions, Found
-from .changes import NOT_ANALYSED, some
+from .changes import NOT_ANALYSED
 from .comparison import Comparison, base_name
 from .proposal import Proposal
 
@@ -56,7 +56,9 @@ class _Gate:
         self.proposal = proposal
         self.comparison = comparison = proposal.comparison
         changed = sorted(proposal.assets.kinds)
-        summary = f"Changed assets: {some(changed)}." if changed else "No API or database asset changed."
+        summary = (
+            f"Changed assets: {text.listed(changed, 5)}." if changed else "No API or database asset changed."
+        )
         self.diff = ledger.observe("diff", f"{comparison.base_ref} ({comparison.merge_base[:7]})", summary)
         ledger.data["assets"] = changed
 
@@ -109,7 +111,8 @@ class _Gate:
         if self.tree.branch and (others := naming.brought(self.comparison)):
             hint += f" If this is {others[0]} under another name, give --branch {others[0]}."
         self._find(
-            f"There is no manifest, and the branch changes {some(sorted(proposal.assets.kinds))}.", hint
+            f"There is no manifest, and the branch changes {text.listed(sorted(proposal.assets.kinds), 5)}.",
+            hint,
         )
         return False
 

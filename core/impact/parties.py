@@ -107,6 +107,7 @@ class _Mentions:
 
 
 def _singular(name: str) -> str:
+    """A stem that a name shares with its plural, however its words are joined."""
     return re.sub(r"(?:ies|y|e?s|e)\Z", "", re.sub(r"[\W_]", "", name.lower()))
 
 

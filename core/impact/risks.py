@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from .. import files
 from ..errors import StewardError
+from ..text import listed
 from . import recognition
 from .assets import Assets
-from .changes import NOT_ANALYSED, Change, Hazard, Read, not_analysed, some
+from .changes import NOT_ANALYSED, Change, Hazard, Read, not_analysed
 from .comparison import Comparison
 from .settings import ManifestSettings
 
@@ -117,7 +118,7 @@ def _migration(
         hazards = analysis.analyse(path, after, dialect, before)
         yield from hazards
         if lost := list(dict.fromkeys(one.target for one in hazards if one.rule == "data-loss")):
-            text = f"no rollback brings back the data of {some(lost)}"
+            text = f"no rollback brings back the data of {listed(lost, 8)}"
             yield Hazard("irreversible", "no-way-back", path, 0, text)
 
 

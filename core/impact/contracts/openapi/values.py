@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from ...changes import some
+from ....text import listed
 from .description import sequence
 from .shapes import LOWER_BOUNDS, ONLY_NULL, OPAQUE, UPPER_BOUNDS, Shape, literal
 
@@ -89,7 +89,7 @@ def _covers(wide: Shape, narrow: Shape, as_text: bool) -> bool:
 
 
 def _listed(values: set[str]) -> str:
-    return some([value.strip('"') or '""' for value in sorted(values)])
+    return listed((value.strip('"') or '""' for value in sorted(values)), 8)
 
 
 def _enum(old: Shape, new: Shape) -> Iterator[Delta]:
