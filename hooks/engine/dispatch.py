@@ -12,7 +12,7 @@ from ...core import config as configs
 from ...core.config import Config
 from ...core.errors import StewardError
 from ...core.journal.writer import cleaned, record
-from ...core.releases import inbox, notices
+from ...core.releases import answers, inbox, notices
 from ...core.repo import Repo
 from .. import judging
 from ..call import PASS, Call, Event, Verdict
@@ -115,13 +115,15 @@ class Engine:
             return True
         # With no id, a call that follows the steward's answer or a change of settings is new however soon it comes.
         if earlier.outcome == "deny" and earlier.request:
-            pending = inbox.status_of(self.repo, earlier.request) == "pending"
-            return pending and bool(judging.judge(scene).unsafe)
+            request = inbox.get(self.repo, earlier.request)
+            up_to_date = request.status == "pending" or answers.told_to_agent(request) in earlier.reason
+            return up_to_date and bool(judging.judge(scene).unsafe)
         return bool(earlier.request) or not (broken or judging.judge(scene).unsafe)
 
     def _set_scene(self, call: Call, config: Config, key: str) -> Scene:
         worktree, session = placing.place(self.repo, self._memory, call)
-        if call.event == "SessionStart" and config is not configs.DEFAULTS:
+        # Older versions of Qoder's IDE have no SessionStart.
+        if call.event in ("SessionStart", "UserPromptSubmit") and config is not configs.DEFAULTS:
             placing.welcome(worktree, config)
         effects = self._running.pop(pairing(call, key), None) if call.event == "PostToolUse" else None
         scene = Scene(call, effects or judging.effects_of(call, config), worktree, config, session)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from ...core import git, memos
 from ...core.impact import recognition, reminders
 from ...core.releases.request import Objection
+from ...core.text import listed
 from ..scene import Scene
 from . import pushes
-from .rule import Rule, listed
+from .rule import Rule
 
 
 class Manifest(Rule):

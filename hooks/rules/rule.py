@@ -36,10 +36,3 @@ class Rule:
     def notice(self, scene: Scene) -> Sequence[Objection]:
         """Act on an event. Each reason is told to the agent; on Stop, one that is no reminder refuses it."""
         return ()
-
-
-def listed(names: Sequence[str], most: int = 3) -> str:
-    """A few names for a reason, however many and however long they are."""
-    unique = list(dict.fromkeys(names))
-    shown = ", ".join(name if len(name) <= 200 else f"{name[:200]}…" for name in unique[:most])
-    return f"{shown} and {len(unique) - most} more" if len(unique) > most else shown

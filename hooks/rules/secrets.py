@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from ...core.releases.request import Objection
 from ...core.secret_files import is_secret_name
+from ...core.text import listed
 from ..effects import Read
 from ..scene import Scene
-from .rule import Rule, listed
+from .rule import Rule
 
 # In a home folder these hold logins. A project's own hold its deployment files.
 _LOGIN_FOLDERS = ("/.aws", "/.azure", "/.docker", "/.kube", "/.config/gh")

@@ -31,6 +31,7 @@ STEWARD_ONLY = (
     "release reject",
     "release revoke",
     "runs edit",
+    "runs prune",
     "uninstall",
 )
 _ONLY_LOOKING = frozenset(("--help", "-h", "--version", "--dry-run"))

@@ -11,10 +11,11 @@ from ...core import paths
 from ...core.releases.request import Objection
 from ...core.repo import CONTEXT_FILE, Repo
 from ...core.scope import MANIFESTS
+from ...core.text import listed
 from ..effects import Write
 from ..hosts.protected import SETTINGS_FILES
 from ..scene import Scene
-from .rule import Rule, listed
+from .rule import Rule
 from .self_commands import forbidden_commands
 
 _IN_WORKTREE = (".steward", CONTEXT_FILE)

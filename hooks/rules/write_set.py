@@ -10,10 +10,11 @@ from ...core import files, paths
 from ...core.releases.request import Objection
 from ...core.repo import CONTEXT_FILE, Repo
 from ...core.scope import Scope
+from ...core.text import listed
 from ..effects import Write
 from ..scene import Scene
 from . import breach
-from .rule import Rule, listed
+from .rule import Rule
 
 _FILES_WALKED = 5000
 _WORKTREES_CACHE_SECONDS = 5

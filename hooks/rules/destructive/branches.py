@@ -4,11 +4,11 @@ import os
 
 from ....core import git
 from ....core.errors import StewardError
+from ....core.text import listed
 from ...scene import Scene
 from ...shell import git_facts
 from ...shell.git_command import GitCommand, git_command
 from ...shell.values import UNKNOWN
-from ..rule import listed
 
 _SHARED_BRANCHES = ("main", "master", "trunk", "develop")
 _MOST_BRANCHES = 20

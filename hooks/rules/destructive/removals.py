@@ -3,9 +3,9 @@
 import os
 
 from ....core import paths
+from ....core.text import listed
 from ...scene import Scene
 from ...shell import git_facts
-from ..rule import listed
 
 _MOST_WORKTREES = 5
 

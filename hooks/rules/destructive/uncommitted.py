@@ -3,10 +3,10 @@
 import os
 
 from ....core import paths
+from ....core.text import listed
 from ...scene import Scene
 from ...shell import git_facts
 from ...shell.git_command import GitCommand, git_command
-from ..rule import listed
 
 _EVERYTHING = ("*", "**", ":/", ":/*", ":(top)", ":")
 

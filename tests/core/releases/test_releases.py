@@ -8,6 +8,7 @@ import pytest
 
 from steward.core import context
 from steward.core.releases import answers, attendance, inbox
+from steward.hooks.engine import control
 from support.project import wait_for
 
 
@@ -214,6 +215,16 @@ def test_a_held_call_runs_when_approved_and_delays_no_other(guarded, hold):
     assert (reply.result().decision, reply.result().stdout) == ("pass", "")
     assert guarded.journal("decision")[-1]["verdict"] == "released"
     assert guarded.read_tool("src/a").context == ""
+
+
+def test_with_no_call_id_a_rejected_call_that_fired_twice_is_not_held_again(guarded, console):
+    payload = guarded.tool_payload("Bash", {"command": "rm docs/a"}, tool_use_id=None)
+    with ThreadPoolExecutor() as pool:
+        replies = [pool.submit(guarded.send, payload) for _ in range(2)]
+        (request,) = wait_for(lambda: inbox.pending(guarded.repo))
+        wait_for(lambda: control.status(guarded.repo).calls == 2)
+        answers.reject(guarded.repo, request.id, "not today")
+        assert all("not today" in reply.result().reason for reply in replies)
 
 
 def test_a_hold_outlasts_the_deadline_for_a_hung_engine(guarded, hold):

@@ -235,11 +235,12 @@ def test_a_session_belongs_to_the_worktree_of_its_first_event(guarded):
     assert guarded.read_tool(".claude/a", session_id="s2").decision == "pass"
 
 
-def test_a_new_clone_gets_its_context_file_only_once(guarded, tmp_path):
+@pytest.mark.parametrize("first_event", ["SessionStart", "UserPromptSubmit"])
+def test_a_new_clone_gets_its_context_file_only_once(guarded, tmp_path, first_event):
     guarded.commit({".steward/config.yaml": "default_writable: [docs/]"})
     guarded.git("clone", "-q", ".", str(tmp_path / "clone"))
     clone = Project(tmp_path / "clone")
-    clone.event("SessionStart")
+    clone.event(first_event)
     assert [clone.write_tool(path).decision for path in ("docs/a", "src/a")] == ["pass", "deny"]
     assert clone.git("status", "--short") == ""
     (clone.root / ".agent-context.yaml").unlink()

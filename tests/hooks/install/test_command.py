@@ -106,6 +106,15 @@ def test_geminis_home_hooks_run_no_strangers_launcher(project, home):
     assert not (project.root / "ran").exists()
 
 
+def test_a_bare_clones_worktrees_share_the_checkout_that_init_ran_in(project, tmp_path):
+    project.git("clone", "-q", "--bare", ".", tmp_path / "shop.git")
+    first, second = Project(tmp_path / "first"), Project(tmp_path / "second")
+    project.git("-C", tmp_path / "shop.git", "worktree", "add", "-q", first.root, "main")
+    init(first.repo, ["claude"], ["src/"])
+    first.steward("agent", "new", "second", "--writable", "src/", "--path", second.root)
+    assert verdicts(second, settings_file=second.root / ".claude/settings.local.json") == ["pass", "deny"]
+
+
 def test_a_submodule_has_an_install_and_an_engine_of_its_own(project, tmp_path):
     outer = Project.create(tmp_path / "worktrees/outer")
     outer.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", project.root, "lib")
