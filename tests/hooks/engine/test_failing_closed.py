@@ -54,7 +54,7 @@ def test_with_batching_alone_a_bad_payload_is_silent_but_journalled(project):
 
 def test_a_broken_config_lets_only_safe_reads_go_on(guarded):
     guarded.write({".steward/config.yaml": "rules:\n  self: [off", ".env": "A=1"})
-    assert "config.yaml:3" in guarded.write_tool("src/a").reason
+    assert "config.yaml:2" in guarded.write_tool("src/a").reason
     assert [guarded.bash(command).decision for command in ("cat src/a", "make", "cat .env")] == [
         "pass",
         "deny",
