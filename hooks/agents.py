@@ -37,7 +37,9 @@ def run(agent: Agent, command: list[str], *, mounted: bool, announce: Callable[[
     from .rules.self_protection import protected
 
     repo = agent.repo
-    allowed = scope.Scope(repo, config.load(repo), context.load(repo))
+    settings = config.load(repo)
+    context.create_once(repo, settings.default_writable)
+    allowed = scope.Scope(repo, settings, context.load(repo))
     with contextlib.ExitStack() as stack:
         stack.enter_context(mount.occupied(agent))
         plan = None

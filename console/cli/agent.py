@@ -7,8 +7,9 @@ import click
 
 from ...core import context, paths
 from ...core.agents import leases, worktrees
-from ...core.errors import StewardError, UsageError
+from ...core.errors import StewardError
 from ...core.repo import Repo
+from ...core.text import count
 from . import agent_view, output
 from .path_lists import PathListCommand
 
@@ -111,12 +112,10 @@ def scope(
             for typed in (writable, add, readable)
         )
         if more:
-            wanted = list(
-                dict.fromkeys((wanted or (agent.context.writable_paths if agent.context else [])) + more)
-            )
+            wanted = list(dict.fromkeys((wanted or agent.given.writable_paths) + more))
         agent.context = worktrees.set_scope(agent, wanted, reads)
-    elif agent.context is None:
-        raise UsageError(agent.problem, "Give --writable PATH to make it.")
+    elif agent.problem:
+        raise StewardError(agent.problem, "Give --writable PATH to make it anew.")
     agent_view.show_scope(agent, as_json)
 
 
@@ -211,9 +210,8 @@ def vacate(name: str, as_json: bool) -> None:
     output.require_person("agent vacate")
     agent = worktrees.named(output.current_repo(), name)
     ended = [session.id for session in worktrees.vacate(agent)]
-    agent_view.show_result(
-        {"name": agent.name, "ended": ended}, f"Ended {len(ended)} session(s) of {agent.name}.", as_json
-    )
+    said = f"Ended {count(len(ended), 'session')} of {agent.name}."
+    agent_view.show_result({"name": agent.name, "ended": ended}, said, as_json)
 
 
 @command.group()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ...core import clock
 from ...core.agents import worktrees
 from ...core.agents.worktrees import Agent
+from ...core.text import count
 from . import output
 
 if TYPE_CHECKING:
@@ -24,13 +25,12 @@ def show_result(result: object, said: str, as_json: bool) -> None:
 def show_scope(agent: Agent, as_json: bool) -> None:
     from ...core.agents import overview
 
-    assert agent.context
-    writable, readable = agent.context.writable_paths, agent.context.readable_paths
+    writable, readable = agent.given.writable_paths, agent.given.readable_paths
     overlaps = overview.overlaps(agent, worktrees.agents(agent.repo))
     where = {"name": agent.name, "path": str(agent.repo.root), "branch": agent.branch}
     sets = {"writable": ", ".join(writable), "readable": ", ".join(readable or ["everything"])}
     said = "\n".join(f"{label:<9} {value}" for label, value in (where | sets).items() if value)
-    more = {"base_commit": agent.context.base_commit, "overlaps": overlaps}
+    more = {"base_commit": agent.given.base_commit, "overlaps": overlaps}
     show_result(where | {"writable_paths": writable, "readable_paths": readable} | more, said, as_json)
     for overlap in overlaps:
         output.warn(f"The write set overlaps {overlap.agent}'s, in {', '.join(overlap.paths)}.")
@@ -70,16 +70,20 @@ def show_check(report: "Report", as_json: bool) -> None:
     output.table(("File", "Problem"), rows)
     for advice in report.advice:
         output.say(advice, style="yellow")
-    found = "all in the write set, and no conflict to come" if report.ok else f"{len(rows)} problem(s)"
-    said = f"{report.name}: {len(report.changed)} file(s) changed against {report.base}, {found}."
+    found = "all in the write set, and no conflict to come" if report.ok else count(len(rows), "problem")
+    said = f"{report.name}: {count(len(report.changed), 'file')} changed against {report.base}, {found}."
     output.say(f"{'✓' if report.ok else '✗'} {said}", style="green" if report.ok else "red")
 
 
 def show_removed(removed: "Removed", as_json: bool) -> None:
-    branch = "was merged, and is deleted" if removed.branch_deleted else "is kept"
-    lines = [f"Removed {removed.path}." + f" The branch {removed.branch} {branch}." * bool(removed.branch)]
-    lines += [f"Its work is saved in {removed.saved}."] * bool(removed.saved)
-    lines += [f"Its git-ignored files are copied to {removed.copies}."] * bool(removed.copies)
+    lines = [f"Removed {removed.path}."]
+    if removed.branch:
+        fate = "was merged, and is deleted" if removed.branch_deleted else "is kept"
+        lines.append(f"The branch {removed.branch} {fate}.")
+    if removed.saved:
+        lines.append(f"Its work is saved. To get it back: git branch NAME {removed.saved}")
+    if removed.copies:
+        lines.append(f"Files that git does not keep are copied to {removed.copies}.")
     show_result(removed, "\n".join(lines), as_json)
 
 
@@ -102,14 +106,11 @@ def show_leases(held: "list[LeaseSummary]", as_json: bool) -> None:
 
 def announce(agent: Agent, plan: "Plan | None") -> None:
     """Say, before an agent starts, what protects the repository from it."""
-    writable = ", ".join(agent.context.writable_paths if agent.context else ()) or "nothing"
+    writable = ", ".join(agent.given.writable_paths) or "nothing"
     if plan is None:
         output.warn(f"steward: no mount. Only the hooks keep {agent.name} to {writable}.")
         return
-    output.say(
-        f"steward: {agent.name} may write {writable}. The rest of the repository is read-only.",
-        style="dim",
-        err=True,
-    )
-    if plan.hooks_only:
-        output.say(f"steward: only the hooks protect {'; '.join(plan.hooks_only)}.", style="dim", err=True)
+    lines = [f"steward: {agent.name} may write {writable}. The rest of the repository is read-only."]
+    lines += ["steward: the mount leaves these open, so only the hooks protect them:"]
+    lines += [f"  - {gap}" for gap in plan.hooks_only]
+    output.say("\n".join(lines), style="dim", err=True)

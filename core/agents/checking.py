@@ -6,7 +6,6 @@ from typing import Literal
 from msgspec import Struct
 
 from .. import config, git, merging, scope
-from ..context import Context
 from ..paths import PathSet
 from ..releases import inbox
 from . import branches, contracts, leases, merged, worktrees
@@ -22,9 +21,7 @@ class Conflict(Struct):
     files: list[str]
 
     def __str__(self) -> str:
-        return {"base": "the base ", "agent": "the agent ", "remote": "the remote branch "}[
-            self.kind
-        ] + self.other
+        return f"the {'remote branch' if self.kind == 'remote' else self.kind} {self.other}"
 
 
 class Report(Struct, kw_only=True):
@@ -43,24 +40,29 @@ class Report(Struct, kw_only=True):
 def check(agent: Agent) -> Report:
     repo, base = agent.repo, branches.base_of(agent)
     settings = config.load(repo)
-    allowed = scope.Scope(repo, settings, agent.context or Context(writable_paths=[]))
+    allowed = scope.Scope(repo, settings, agent.given)
     with branches.scratch_objects(repo) as env:
         ours = branches.as_commit(repo, env) or base
-        fork = git.ask(repo.root, "merge-base", "HEAD", base) or base
+        squashed = merged.newest_squashed(repo.root, base, env)
+        fork = squashed or git.ask(repo.root, "merge-base", "HEAD", base) or base
+        # The base as it would be had it merged those commits in the ordinary way.
+        target = branches.commit(repo, f"{base}^{{tree}}", [base, squashed], env) if squashed else base
         report = Report(
             name=agent.name,
             branch=agent.branch,
             base=base,
-            changed=branches.changed(repo.root, fork, ours, env),
+            changed=merged.changed(repo.root, fork, ours, env),
         )
         own = _own_changes(agent, fork, ours, env)
-        report.conflicts = _conflicts(agent, base, ours, set(report.changed), env) if report.changed else []
+        if report.changed:
+            with_base = Conflict("base", base, merging.trial(repo.root, ours, target, env).conflicts)
+            report.conflicts = _conflicts(agent, with_base, ours, set(report.changed), env)
     released = _released(agent)
     review = (allowed.manifest() or "").removesuffix(".yaml") + ".review.yaml"
     report.outside = [
         path for path in own if not (allowed.may_write(path) or released.covers(path) or path == review)
     ]
-    moved = branches.changed(repo.root, fork, base)
+    moved = merged.changed(repo.root, fork, base)
     report.rebase = [
         path
         for path in moved
@@ -77,11 +79,8 @@ def _own_changes(agent: Agent, fork: str, ours: str, env: dict[str, str]) -> lis
     """What differs from the base or, for an agent that was started ahead of the base, from that start."""
     root = agent.repo.root
     start = git.commit_of(root, (agent.context and agent.context.base_commit) or fork) or fork
-    steps = ((fork, start), (start, "HEAD"))
-    ahead = start != fork and all(
-        git.ask(root, "merge-base", "--is-ancestor", *step) is not None for step in steps
-    )
-    return branches.changed(root, start if ahead else fork, ours, env)
+    ahead = start != fork and git.is_ancestor(root, fork, start) and git.is_ancestor(root, start, "HEAD")
+    return merged.changed(root, start if ahead else fork, ours, env)
 
 
 def _released(agent: Agent) -> PathSet:
@@ -92,26 +91,28 @@ def _released(agent: Agent) -> PathSet:
     return PathSet(path for objection in shown for path in objection.paths if not path.startswith("/"))
 
 
-def _conflicts(agent: Agent, base: str, ours: str, changed: set[str], env: dict[str, str]) -> list[Conflict]:
-    root = agent.repo.root
-    with_base = Conflict("base", base, merging.trial(root, ours, base, env).conflicts)
+def _conflicts(
+    agent: Agent, with_base: Conflict, ours: str, changed: set[str], env: dict[str, str]
+) -> list[Conflict]:
+    root, base = agent.repo.root, with_base.other
+    of_base = set(merged.changed_since_fork(root, "HEAD", base))
     others = [other for other in worktrees.agents(agent.repo) if other.repo.root != root]
 
     def conflicts(theirs: str | None, theirs_changed: list[str]) -> list[str]:
         # What the other merely has from the base is the base's conflict, and is reported as that.
         files = merging.trial(root, ours, theirs, env).conflicts if theirs else []
-        return [path for path in files if path in theirs_changed or path not in with_base.files]
+        own = [path for path in files if path in theirs_changed or path not in of_base]
+        return [] if theirs and own and merged.is_merged(root, theirs, base, env) else own
 
     def with_agent(other: Agent) -> Conflict:
-        theirs = branches.committed(other.repo.root, base, "HEAD") + branches.uncommitted(other.repo)
+        theirs = merged.changed_since_fork(other.repo.root, base, "HEAD") + git.uncommitted(other.repo.root)
         commit = branches.as_commit(other.repo, env) if _may_collide(changed, theirs) else None
         return Conflict("agent", other.name, conflicts(commit, theirs))
 
     def with_remote(name: str) -> Conflict:
         ref = f"refs/remotes/{name}"
-        theirs = branches.committed(root, base, ref)
-        files = conflicts(ref, theirs) if _may_collide(changed, theirs) else []
-        return Conflict("remote", name, [] if files and merged.is_merged(root, ref, base, env) else files)
+        theirs = merged.changed_since_fork(root, base, ref)
+        return Conflict("remote", name, conflicts(ref, theirs) if _may_collide(changed, theirs) else [])
 
     newest = ("--sort=-committerdate", f"--count={MAX_REMOTE_BRANCHES}", f"--no-merged={base}")
     remotes = git.run(root, "for-each-ref", *newest, "--format=%(refname:lstrip=2)", "refs/remotes").split()

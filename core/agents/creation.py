@@ -63,7 +63,7 @@ def create(
                 with contextlib.suppress(OSError):
                     each.rmdir()
             raise
-    return worktrees.named(made, None)
+    return worktrees.agent_in(made)
 
 
 def _start(repo: Repo, base: str | None, configured: str | None) -> tuple[str, str]:
@@ -115,7 +115,7 @@ def _undo(repo: Repo, entry: Entry, *, just_made: bool = False) -> None:
     if made and made.common_dir == repo.common_dir:
         # With no index yet, git was stopped while it checked the files out.
         if not just_made and (made.git_dir / "index").exists():
-            removal.refuse_to_lose_work(worktrees.named(made, None))
+            removal.refuse_to_lose_work(worktrees.agent_in(made))
         git.run(repo.main, "worktree", "remove", "--force", "--force", entry.root, timeout=CHECKOUT_SECONDS)
     moves = git.ask(repo.main, "reflog", "--format=%H", f"refs/heads/{entry.branch}", "--") or ""
     if len(set(moves.split())) <= 1:

@@ -10,17 +10,13 @@ from ..runs import tree as trees
 from ..runs.ledger import Ledger
 from ..runs.model import Run
 from ..runs.tree import Tree
-from . import branches, breaches, checking, ignoring, watches
+from . import branches, breaches, checking, ignoring, merged, watches
 from .worktrees import Agent
 
 PRODUCER = "steward-finish"
 _GIT_SECONDS = 600
-_UNFINISHED = {
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-}
+# These undo settings that would move other branches, or stash, behind the agent's back.
+_REBASE_OPTIONS = ("--quiet", "--no-update-refs", "--no-autostash", "--no-autosquash")
 
 
 def finish(agent: Agent, on_step: Callable[[str], None] = lambda step: None) -> Run:
@@ -46,7 +42,7 @@ def finish(agent: Agent, on_step: Callable[[str], None] = lambda step: None) -> 
         for name, step in steps.items() if rebased else ():
             on_step(f"Running the {name}")
             checks.apply(tree, {name: step}, ledger)
-        if rebased and (advice := reminder.at_finish(repo, branches.changed(repo.root, base, "HEAD"))):
+        if rebased and (advice := reminder.at_finish(repo, merged.changed(repo.root, base, "HEAD"))):
             ledger.find("info", advice, ["cmd:steward hub status"], check="backflow")
         return checks.conclude(tree, PRODUCER, ledger)
 
@@ -58,10 +54,7 @@ def _refuse_unless_ready(agent: Agent) -> None:
         raise StewardError(
             "A rebase may touch files that are read-only here, so it is done outside the mount.", hint
         )
-    for marker, what in _UNFINISHED.items():
-        if (repo.git_dir / marker).exists():
-            hint = f"Conclude it, or run `git {what} --abort` there."
-            raise StewardError(f"A {what} is unfinished in {repo.root}.", hint)
+    branches.refuse_if_unfinished(repo)
     if agent.branch is None:
         raise StewardError(f"{agent.name} is on no branch.", f"Switch to one in {repo.root}.")
     if dirty := [path for _, path in ignoring.status(repo, "--untracked-files=no")]:
@@ -71,52 +64,47 @@ def _refuse_unless_ready(agent: Agent) -> None:
 
 
 def _fetch(agent: Agent, ledger: Ledger) -> None:
-    if git.run(agent.repo.root, "remote"):
-        try:
-            git.run(agent.repo.root, "fetch", "--quiet", "--all", timeout=_GIT_SECONDS)
-        except git.GitError as error:
-            ledger.observe(
-                "local_checkout", "git fetch", f"The base may be out of date: {error}", status="failed"
-            )
-        else:
-            ledger.observe("local_checkout", "git fetch", "Fetched.")
+    if not git.run(agent.repo.root, "remote"):
+        return
+    try:
+        git.run(agent.repo.root, "fetch", "--quiet", "--all", timeout=_GIT_SECONDS)
+    except git.GitError as error:
+        summary = f"The base may be out of date: {error.message.splitlines()[0]}"
+        ledger.observe("local_checkout", "git fetch", summary, status="failed")
+    else:
+        ledger.observe("local_checkout", "git fetch", "Fetched.")
 
 
 def _rebase(agent: Agent, base: str, ledger: Ledger) -> bool:
     root = agent.repo.root
-    if not branches.distance(agent, base)[1]:
+    if git.is_ancestor(root, base, "HEAD"):
         ledger.observe("local_checkout", f"git rebase {base}", "Up to date already.")
         return True
     _refuse_to_overwrite_ignored(agent, base)
-    # The options undo settings that would move other branches or stash behind the agent's back.
-    settings = (
-        "-c",
-        "rebase.updateRefs=false",
-        "-c",
-        "rebase.autoStash=false",
-        "-c",
-        "rebase.autoSquash=false",
-    )
+    # Commits that were squashed into the base would conflict with themselves, so they are left out.
+    squashed = merged.newest_squashed(root, base)
+    span = ["--onto", base, squashed] if squashed else [base]
+    command = f"git rebase {' '.join(span)}"
     try:
-        done = git.call(root, *settings, "rebase", "--quiet", base, timeout=_GIT_SECONDS)
+        done = git.call(root, "rebase", *_REBASE_OPTIONS, *span, timeout=_GIT_SECONDS)
         conflicts = git.names(root, "diff", "-z", "--name-only", "--diff-filter=U") if done.returncode else []
     finally:
-        if any((agent.repo.git_dir / marker).exists() for marker in ("rebase-merge", "rebase-apply")):
+        if branches.unfinished_operation(agent.repo):
             git.run(root, "rebase", "--abort", timeout=_GIT_SECONDS)
-    if done.returncode:
-        said = (done.stderr or done.stdout).decode(errors="replace").strip()
-        summary = f"Aborted: conflicts in {', '.join(conflicts)}." if conflicts else f"Aborted: {said}"
-        entry = ledger.observe("local_checkout", f"git rebase {base}", summary)
-        hint = f"The branch is as it was. Run `git rebase {base}` in {root} and resolve it."
-        for path in conflicts or [None]:
-            message = f"The rebase on {base} met a conflict here." if path else f"The rebase failed: {said}"
-            ledger.find("blocking", message, [entry], path=path, hint=hint, check="rebase")
-        ledger.limit("The check, the tests and the gate were not run.")
-        return False
-    ledger.observe("local_checkout", f"git rebase {base}", "Rebased.")
-    if agent.context:
-        agent.context = context.update(agent.repo, base_commit=git.commit_of(root, base))
-    return True
+    if not done.returncode:
+        ledger.observe("local_checkout", command, "Rebased.")
+        if agent.context:
+            agent.context = context.update(agent.repo, base_commit=git.commit_of(root, base))
+        return True
+    said = (done.stderr or done.stdout).decode(errors="replace").strip()
+    summary = f"Aborted: conflicts in {', '.join(conflicts)}." if conflicts else f"Aborted: {said}"
+    entry = ledger.observe("local_checkout", command, summary)
+    hint = f"The branch is as it was. Run `{command}` in {root} and resolve it."
+    for path in conflicts or [None]:
+        message = f"The rebase on {base} met a conflict here." if path else f"The rebase failed: {said}"
+        ledger.find("blocking", message, [entry], path=path, hint=hint, check="rebase")
+    ledger.limit("The check, the tests and the gate were not run.")
+    return False
 
 
 def _refuse_to_overwrite_ignored(agent: Agent, base: str) -> None:
@@ -142,7 +130,7 @@ def _check(agent: Agent, ledger: Ledger) -> None:
             ledger.find(severity, f"Will conflict with {conflict}.", [entry], path=path)
     for path, holder in report.leased.items():
         ledger.find("warning", f"{holder} holds the lease on this contract.", [entry], path=path)
-    if untracked := branches.uncommitted(agent.repo):
+    if untracked := git.untracked(agent.repo.root):
         ledger.find(
             "warning", f"Not committed, so not part of the branch: {breaches.listed(untracked)}.", [entry]
         )

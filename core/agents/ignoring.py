@@ -46,3 +46,11 @@ def ignored_on_disk(repo: Repo) -> list[str]:
     """The ignored files and folders that exist. A folder ends in /, and stands for all that is in it."""
     found = status(repo, "--untracked-files=all", "--ignored=matching")
     return [path for letters, path in found if letters == "!!"]
+
+
+def overlooked(repo: Repo) -> list[str]:
+    """Tracked files on disk that `git status` never looks at: assume-unchanged and skip-worktree."""
+    flagged = (
+        row[2:] for row in git.names(repo.root, "ls-files", "-z", "-v") if row[0] == "S" or row[0].islower()
+    )
+    return [path for path in flagged if os.path.lexists(repo.root / path)]

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from .. import clock, config, git, paths, store
+from .. import clock, git, paths, store
 from .. import repo as repos
 from ..errors import StewardError
 from ..journal.writer import record
 from ..releases import notices
 from ..repo import Repo
-from . import merged, versions
+from . import versions
 
 STALE_SECONDS = 2 * 3600
 # How long a write may take to happen once it has the lease: the host may be asking its user first.
@@ -133,8 +133,10 @@ def why_over(repo: Repo, lease: Lease) -> str:
 
 
 def _would_change_base(holder: Repo, lease: Lease) -> bool:
+    from . import branches, merged, worktrees
+
     try:
-        base = git.base_ref(holder.root, config.load(holder).base_branch)
+        base = branches.base_of(worktrees.agent_in(holder))
     except StewardError:  # with no base to merge into, only the main checkout's commit can stand for one
         base = git.commit_of(holder.main, "HEAD") or "HEAD"
     root, path = holder.root, lease.path

@@ -1,25 +1,42 @@
-"""Whether the base has taken some work in, by a merge, a rebase or a squash."""
+"""What a branch has changed, and whether the base has taken that in by a merge, a rebase or a squash."""
 
 import tempfile
 from pathlib import Path
 
-from .. import git
-from ..merging import Trial, trial
+from .. import git, merging
 
 _SQUASH_CANDIDATES = 100
+_OWN_COMMITS = 20
+_NAMES = ("diff-tree", "-r", "-z", "--name-only", "--no-renames")
+
+
+def changed(cwd: Path | str, old: str, new: str, env: dict[str, str] | None = None) -> list[str]:
+    return git.run(cwd, *_NAMES, old, new, "--", env=env).split("\0")[:-1]
+
+
+def changed_since_fork(cwd: Path | str, base: str, tip: str) -> list[str]:
+    """The paths that `tip` has changed since it left the base, if they share any history."""
+    return (git.ask(cwd, *_NAMES, "--merge-base", base, tip, "--") or "").split("\0")[:-1]
 
 
 def is_merged(cwd: Path | str, commit: str, base: str, env: dict[str, str] | None = None) -> bool:
-    """Whether `base` has all the work of `commit`, by a merge, a rebase or a squash."""
-    if git.ask(cwd, "merge-base", "--is-ancestor", commit, base) is not None:
+    """Whether `base` has all the work of `commit`."""
+    if not git.call(cwd, "merge-base", "--is-ancestor", commit, base, env=env).returncode:
         return True
-    tried = trial(cwd, base, commit, env)
-    if _adds_nothing(cwd, base, tried):
+    lacking = _lacking(cwd, base, commit, env)
+    if not lacking:
         return True
-    # The base may have changed the same lines again since it took the work in.
-    paths = [f":(literal){path}" for path in tried.conflicts[:50]]
-    since = git.run(cwd, "rev-list", "--reverse", f"{commit}..{base}", "--", *paths).split() if paths else []
-    return any(_adds_nothing(cwd, each, trial(cwd, each, commit, env)) for each in since[:_SQUASH_CANDIDATES])
+    # The base may have changed or deleted the same files again since it took the work in.
+    since = _commits_touching(cwd, f"{commit}..{base}", lacking, env)
+    return any(not _lacking(cwd, each, commit, env) for each in since[:_SQUASH_CANDIDATES])
+
+
+def newest_squashed(cwd: Path, base: str, env: dict[str, str] | None = None) -> str | None:
+    """The newest commit of HEAD's own that the base has taken in, with all before it, under another id."""
+    if not _commits_touching(cwd, f"HEAD..{base}", changed_since_fork(cwd, base, "HEAD"), env):
+        return None
+    own = git.run(cwd, "rev-list", "--first-parent", f"--max-count={_OWN_COMMITS}", f"{base}..HEAD", "--")
+    return next((commit for commit in own.split() if is_merged(cwd, commit, base, env)), None)
 
 
 def is_unmerged_version(cwd: Path, path: str, content: bytes | None, tip: str, base: str) -> bool:
@@ -49,5 +66,13 @@ def _would_change(ours: bytes | None, ancestor: bytes | None, theirs: bytes | No
     return bool(merged.returncode) or merged.stdout != ours
 
 
-def _adds_nothing(cwd: Path | str, base: str, tried: Trial) -> bool:
-    return not tried.conflicts and tried.tree == git.run(cwd, "rev-parse", f"{base}^{{tree}}")
+def _commits_touching(cwd: Path | str, span: str, paths: list[str], env: dict[str, str] | None) -> list[str]:
+    """Oldest first. A sample of the paths is enough to find a commit that touched them all."""
+    listing = ("--literal-pathspecs", "rev-list", "--reverse", span, "--", *paths[:200])
+    return git.run(cwd, *listing, env=env).split() if paths else []
+
+
+def _lacking(cwd: Path | str, base: str, commit: str, env: dict[str, str] | None) -> list[str]:
+    """The files of `base` that merging `commit` would change."""
+    tried = merging.trial(cwd, base, commit, env)
+    return tried.conflicts or changed(cwd, base, tried.tree, env)

@@ -1,8 +1,8 @@
 """`agent list`: every worktree at a glance."""
 
-import contextlib
 import itertools
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 from msgspec import Struct
 
@@ -77,7 +77,11 @@ def summaries(repo: Repo) -> list[Summary]:
     everyone, held = worktrees.agents(repo), lease_summaries(repo)
     # Most agents share one base, and finding it starts git several times.
     bases = {key: _base_of(agent) for key, agent in {agent.entry.base: agent for agent in everyone}.items()}
-    found = [_summary(agent, bases[agent.entry.base], everyone, held) for agent in everyone]
+    with ThreadPoolExecutor(branches.PARALLEL_GITS) as pool:
+        distances = pool.map(lambda agent: _distance(agent, bases[agent.entry.base]), everyone)
+        found = [_summary(agent, everyone, held) for agent in everyone]
+    for summary, distance in zip(found, distances, strict=True):
+        summary.base, summary.ahead, summary.behind = distance or (None, None, None)
     for entry in worktrees.entries(repo):
         if entry.made_by == "steward" and not os.path.exists(f"{entry.root}/.git"):
             gone = Summary(
@@ -100,7 +104,14 @@ def _base_of(agent: Agent) -> str | None:
         return None
 
 
-def _summary(agent: Agent, base: str | None, everyone: list[Agent], held: list[LeaseSummary]) -> Summary:
+def _distance(agent: Agent, base: str | None) -> tuple[str, int, int] | None:
+    try:
+        return (base, *branches.distance(agent, base)) if base else None
+    except git.GitError:  # its branch has no commit yet
+        return None
+
+
+def _summary(agent: Agent, everyone: list[Agent], held: list[LeaseSummary]) -> Summary:
     repo = agent.repo
     summary = Summary(
         name=agent.name,
@@ -108,8 +119,8 @@ def _summary(agent: Agent, base: str | None, everyone: list[Agent], held: list[L
         branch=agent.branch,
         made_by=agent.made_by,
         main=repo.root == repo.main,
-        writable_paths=agent.context.writable_paths if agent.context else [],
-        readable_paths=agent.context.readable_paths if agent.context else None,
+        writable_paths=agent.given.writable_paths,
+        readable_paths=agent.given.readable_paths,
         sessions=[SessionSummary(each.id, each.host, each.seen) for each in worktrees.live_sessions(repo)],
         leases=[lease for lease in held if lease.worktree == str(repo.root)],
         breaches=[request.subject for request in breaches.standing(repo)] if repo.state.exists() else [],
@@ -117,12 +128,9 @@ def _summary(agent: Agent, base: str | None, everyone: list[Agent], held: list[L
         paused=bool(agent.entry.paused),
         running=locks.is_held(worktrees.run_lock(repo)),
     )
-    if base:
-        with contextlib.suppress(git.GitError):  # its branch has no commit yet
-            (summary.ahead, summary.behind), summary.base = branches.distance(agent, base), base
     if agent.problem:
         summary.warnings.append(
-            f"It may write nothing: {agent.problem} Run `steward agent scope --writable PATH`."
+            f"It may write nothing: {agent.problem} Run `steward agent scope {agent.name} --writable PATH`."
         )
     if not agent.entry.ready:
         summary.warnings.append("`steward agent new` has not finished it. If that was killed, run it again.")
@@ -136,16 +144,15 @@ def _summary(agent: Agent, base: str | None, everyone: list[Agent], held: list[L
 
 def overlaps(agent: Agent, everyone: list[Agent]) -> list[Overlap]:
     """The other agents that may write some of the same files. The main checkout counts only while in use."""
-    others = (other for other in everyone if other.repo.root != agent.repo.root)
+    others = (other for other in everyone if other.context and other.repo != agent.repo)
     active = (
-        other for other in others if other.repo.root != other.repo.main or worktrees.live_sessions(other.repo)
+        each for each in others if each.repo.root != each.repo.main or worktrees.live_sessions(each.repo)
     )
-    found = (Overlap(other.name, _shared(_writable(agent), _writable(other))) for other in active)
+    found = (
+        Overlap(other.name, _shared(agent.given.writable_paths, other.given.writable_paths))
+        for other in active
+    )
     return [overlap for overlap in found if overlap.paths]
-
-
-def _writable(agent: Agent) -> list[str]:
-    return agent.context.writable_paths if agent.context else []
 
 
 def _shared(ours: list[str], theirs: list[str]) -> list[str]:

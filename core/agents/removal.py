@@ -1,5 +1,6 @@
 """`agent remove`, which loses no work."""
 
+import contextlib
 import os
 import shutil
 import time
@@ -11,17 +12,19 @@ from .. import config, git, locks, scope
 from ..context import Context
 from ..errors import StewardError
 from ..repo import CONTEXT_FILE, Repo
+from ..text import count
 from . import branches, breaches, ignoring, merged, worktrees
 from .worktrees import Agent
 
 _REMOVAL_SECONDS = 1800
+_SUBMODULE_WORK = "git status --porcelain; git stash list; git rev-list -n 1 HEAD --branches --not --remotes"
 
 
 class Removed(Struct):
     name: str
     path: str
     branch: str | None
-    branch_deleted: bool
+    branch_deleted: bool = False
     saved: str | None = None  # the ref that holds what `force` would have dropped
     copies: str | None = None  # the folder that holds ignored files, such as .env
 
@@ -29,22 +32,20 @@ class Removed(Struct):
 def remove(repo: Repo, name: str, *, force: bool = False) -> Removed:
     """Remove an agent's worktree and its merged branch. With `force`, unfinished work is saved in a ref."""
     with locks.locked(repo.ensure_state() / "worktrees.lock", _REMOVAL_SECONDS):
-        gone = (entry for entry in worktrees.entries(repo) if not Path(entry.root, ".git").exists())
-        if entry := next((entry for entry in gone if entry.name == name), None):
-            # Deleted by hand, or by a removal that was killed.
-            git.call(repo.main, "worktree", "remove", entry.root)
-            return _clear_up(repo, entry, Removed(name, entry.root, entry.branch, False))
+        for entry in worktrees.entries(repo):
+            if entry.name == name and not Path(entry.root, ".git").exists():
+                return _remove_remains(repo, entry)
         agent = worktrees.named(repo, name)
         _refuse_if_in_use(agent)
-        removed = Removed(agent.name, str(agent.repo.root), agent.branch, False)
+        removed = Removed(agent.name, str(agent.repo.root), agent.branch)
         if force:
-            removed.saved = _save(agent)
+            removed.saved = _save(repo, branches.as_commit(agent.repo))
         else:
             refuse_to_lose_work(agent)
         from ..knowledge.hub import reminder
 
         reminder.rescue(agent.repo)
-        removed.copies = _copy_ignored(agent)
+        removed.copies = _copy_what_git_lacks(agent.repo)
         # Unforced, git looks once more for changes that were made meanwhile.
         options = ["--force"] if force or (agent.repo.root / ".gitmodules").exists() else []
         git.run(repo.main, "worktree", "remove", *options, removed.path, timeout=_REMOVAL_SECONDS)
@@ -55,7 +56,7 @@ def remove(repo: Repo, name: str, *, force: bool = False) -> Removed:
 def refuse_to_lose_work(agent: Agent) -> None:
     root = agent.repo.root
     forced = f"`steward agent remove {agent.name} --force` saves it in a ref and goes on."
-    if dirty := branches.uncommitted(agent.repo):
+    if dirty := git.uncommitted(root):
         raise StewardError(
             f"{agent.name} has uncommitted work: {breaches.listed(dirty)}.",
             f"Commit and merge it first. {forced}",
@@ -63,11 +64,22 @@ def refuse_to_lose_work(agent: Agent) -> None:
     base = branches.base_of(agent)
     for tip in dict.fromkeys(("HEAD", agent.entry.branch or "HEAD")):
         if git.commit_of(root, tip) and not merged.is_merged(root, tip, base) and _has_commits(agent, tip):
-            count = git.run(root, "rev-list", "--count", f"{base}..{tip}", "--")
+            commits = count(int(git.run(root, "rev-list", "--count", f"{base}..{tip}", "--")), "commit")
             raise StewardError(
-                f"{agent.name} has unmerged work: {count} commit(s) that {base} lacks.",
-                f"Merge it first. {forced}",
+                f"{agent.name} has unmerged work: {commits} that {base} lacks.",
+                f"Merge it first, or run `git fetch` if it was merged elsewhere. {forced}",
             )
+
+
+def _remove_remains(repo: Repo, entry: worktrees.Entry) -> Removed:
+    """Of a worktree that was deleted by hand, or whose removal was killed. Any files that are left stay."""
+    removed = Removed(entry.name, entry.root, entry.branch)
+    for link in (repo.common_dir / "worktrees").glob("*/gitdir"):
+        if (link.parent / os.fsdecode(link.read_bytes()).strip()).resolve() == Path(entry.root, ".git"):
+            head = (link.parent / "HEAD").read_text().strip()
+            removed.saved = None if head.startswith("ref:") else _save(repo, head)
+            shutil.rmtree(link.parent)
+    return _clear_up(repo, entry, removed)
 
 
 def _has_commits(agent: Agent, tip: str) -> bool:
@@ -90,39 +102,38 @@ def _refuse_if_in_use(agent: Agent) -> None:
             raise StewardError(
                 f"The worktree {other.root} lies inside {agent.name}'s.", "Remove that one first."
             )
-    submodules = git.run(root, "submodule", "foreach", "--quiet", "--recursive", _SUBMODULE_WORK, timeout=300)
-    if submodules.strip():
+    if (agent.repo.git_dir / "locked").exists():
+        raise StewardError(f"{root} is locked.", f"Run `git worktree unlock {root}` first.")
+    # git may be holding uncommitted work aside until then.
+    branches.refuse_if_unfinished(agent.repo)
+    in_each = ("submodule", "foreach", "--quiet", "--recursive", _SUBMODULE_WORK)
+    if (root / ".gitmodules").exists() and git.run(root, *in_each, timeout=300).strip():
         raise StewardError(
             f"A submodule of {agent.name} has work of its own.", "Commit and push it, or drop it."
         )
 
 
-_SUBMODULE_WORK = "git status --porcelain; git rev-list -n 1 HEAD --branches --not --remotes"
-
-
-def _save(agent: Agent) -> str | None:
-    commit = branches.as_commit(agent.repo)
+def _save(repo: Repo, commit: str | None) -> str | None:
     if commit is None:
         return None
     ref = f"refs/steward/removed/{commit[:12]}"
-    git.run(agent.repo.root, "update-ref", ref, commit)
+    git.run(repo.main, "update-ref", ref, commit)
     return ref
 
 
-def _copy_ignored(agent: Agent) -> str | None:
-    """Keep what no commit can hold: ignored files that no build makes again, and repositories inside this one."""
-    repo = agent.repo
+def _copy_what_git_lacks(repo: Repo) -> str | None:
+    """Ignored files that no build makes again, repositories inside this one, and changes that git overlooks."""
     rules = scope.Scope(repo, config.load(repo), Context(writable_paths=[]))
     copies = repo.state / "removed" / f"{repo.root.name}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}"
-    nested = [path for path in branches.uncommitted(repo) if path.endswith("/")]
-    for path in ignoring.ignored_on_disk(repo) + nested:
+    nested = [path for path in git.untracked(repo.root) if path.endswith("/")]
+    for path in ignoring.ignored_on_disk(repo) + nested + ignoring.overlooked(repo):
         source, name = repo.root / path, path.rstrip("/")
         if name == CONTEXT_FILE or rules.is_build_output(name) or _is_copy_of_hooks(source):
             continue
         (copies / name).parent.mkdir(parents=True, exist_ok=True)
         if source.is_dir() and not source.is_symlink():
-            shutil.copytree(source, copies / name, symlinks=True, ignore=_special_files)
-        else:
+            shutil.copytree(source, copies / name, symlinks=True, ignore=_special_files, dirs_exist_ok=True)
+        elif source.is_file() or source.is_symlink():
             shutil.copy2(source, copies / name, follow_symlinks=False)
     return str(copies) if copies.exists() else None
 
@@ -138,9 +149,10 @@ def _special_files(folder: str, names: list[str]) -> list[str]:
 
 
 def _clear_up(repo: Repo, entry: worktrees.Entry, removed: Removed) -> Removed:
-    if entry.made_by == "steward" and (tip := git.commit_of(repo.main, f"refs/heads/{entry.branch}")):
-        base = git.base_ref(repo.main, entry.base or config.load(repo).base_branch)
-        if merged.is_merged(repo.main, tip, base):
-            removed.branch_deleted = not git.call(repo.main, "branch", "-D", entry.branch).returncode
+    tip = entry.made_by == "steward" and git.commit_of(repo.main, f"refs/heads/{entry.branch}")
+    if tip and merged.is_merged(repo.main, tip, branches.base_for(repo, entry.base)):
+        removed.branch_deleted = not git.call(repo.main, "branch", "-D", entry.branch).returncode
     worktrees.forget(repo, removed.path)
+    with contextlib.suppress(OSError):  # it goes with its last worktree
+        config.load(repo).agents.folder_for(repo.main).rmdir()
     return removed

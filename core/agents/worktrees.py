@@ -1,11 +1,12 @@
 """The clone's worktrees as agents: their names, who made them, and who may write in them now."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, structs
 
-from .. import context, documents, locks, memos, sessions, store
+from .. import config, context, documents, locks, memos, sessions, store
 from ..context import Context
 from ..errors import StewardError
 from ..journal.writer import record
@@ -37,11 +38,18 @@ class Agent(Struct):
     branch: str | None
     entry: Entry
     context: Context | None
-    problem: str = ""  # why there is no context
+    problem: str = ""  # why its context file cannot be read
 
     @property
     def made_by(self) -> Maker:
         return self.entry.made_by
+
+    @property
+    def given(self) -> Context:
+        """Its context or, where it has never had one, what its first session will be given."""
+        if self.context:
+            return self.context
+        return Context(writable_paths=[] if self.problem else list(config.load(self.repo).default_writable))
 
 
 def entry_of(repo: Repo) -> Entry | None:
@@ -79,11 +87,15 @@ def agents(repo: Repo) -> list[Agent]:
     return [_agent(each, known.get(str(each.root))) for each in repo.worktrees()]
 
 
+def agent_in(repo: Repo) -> Agent:
+    return _agent(repo, entry_of(repo) if repo.state.exists() else None)
+
+
 def named(repo: Repo, name: str | None) -> Agent:
     """The agent with this name, branch or folder. With no name, the one whose worktree `repo` is."""
-    everyone = agents(repo)
     if not name:
-        return next((agent for agent in everyone if agent.repo.root == repo.root), None) or _agent(repo, None)
+        return agent_in(repo)
+    everyone = agents(repo)
     found = [agent for agent in everyone if agent.name == name] or [
         agent
         for agent in everyone
@@ -104,7 +116,7 @@ def adopt(worktree: Repo, parent: Repo) -> None:
     """Give a worktree that a host made the write set of the one that it was made from."""
     inherited = context.find(parent)
     with locks.locked(worktree.ensure_state() / "adopting.lock"):
-        if inherited is None or context.path_of(worktree).exists():
+        if inherited is None or not _never_had_a_context(worktree):
             return
         name = worktree.root.name
         context.create(worktree, inherited.writable_paths, inherited.readable_paths, name)
@@ -122,7 +134,7 @@ def set_scope(agent: Agent, writable: list[str] | None, readable: list[str] | No
     """Change the write set, the read set or both. A missing or broken context file is made anew."""
     if agent.context is None:
         if writable is None:
-            raise StewardError(agent.problem, "Give --writable too.")
+            raise StewardError(agent.problem or f"{agent.name} has no write set yet.", "Give --writable too.")
         return context.create(agent.repo, writable, readable, agent.entry.name or None)
     changes = {"writable_paths": writable, "readable_paths": readable}
     updated = context.update(
@@ -196,6 +208,10 @@ def _agent(repo: Repo, entry: Entry | None) -> Agent:
     try:
         loaded, problem = context.load(repo), ""
     except StewardError as error:
-        loaded, problem = None, error.message
-    name = (loaded and loaded.agent_id) or entry.name or repo.root.name
+        loaded, problem = None, "" if _never_had_a_context(repo) else error.message
+    name = (loaded and loaded.agent_id) or entry.name or context.default_agent(repo)
     return Agent(name, repo, repo.branch(), entry, loaded, problem)
+
+
+def _never_had_a_context(repo: Repo) -> bool:
+    return not os.path.lexists(context.path_of(repo)) and not context.marker_of(repo).exists()

@@ -47,6 +47,9 @@ def follow_host(origin: Repo, session: Session, folder: str) -> None:
 def welcome(worktree: Repo, config: Config) -> None:
     """At a session's start, give a new clone or worktree its context file."""
     if worktree != repos.for_user():
+        # A host that starts in a worktree of its own making puts it inside the one that it came from.
+        if worktree.root != worktree.main and (parent := worktree_of(worktree, str(worktree.root.parent))):
+            _inherit(worktree, parent)
         context.create_once(worktree, config.default_writable)
 
 

@@ -47,3 +47,9 @@ def test_an_agent_started_ahead_of_the_base_answers_only_for_its_own_changes(pro
     project.steward("agent", "new", "fix", "--writable", "src", "--base", "v1")
     project.steward("agent", "check", "fix")
     project.steward("agent", "remove", "fix")
+
+
+def test_before_init_the_default_write_set_holds(project):
+    project.write({"docs/a": "changed\n"})
+    assert project.json("agent", "check")["changed"] == ["docs/a"]
+    assert project.json("agent", "list")[0]["warnings"] == []

@@ -79,3 +79,13 @@ def test_a_kill_during_the_rebase_loses_nothing(project, order):
     wait_for(lambda: order.repo.branch() and not (order.repo.git_dir / "rebase-merge").exists())
     project.steward("agent", "finish", "order")
     assert (order.read("src/a"), order.read("src/untracked")) == ("good\n", "mine\n")
+
+
+def test_work_after_a_squash_merge_is_checked_and_rebased_alone(project, order):
+    order.commit({"src/a": "good, and better\n"})
+    shell(project, "git merge -q --squash agent/order; git commit -qm squashed")
+    order.commit({"src/a": "good, and best\n"})
+    project.steward("agent", "check", "order")
+    project.steward("agent", "finish", "order")
+    assert order.git("rev-parse", "HEAD^") == project.git("rev-parse", "main")
+    assert order.read("src/a") == "good, and best\n"

@@ -30,13 +30,15 @@ def test_work_is_never_dropped(project, order, work, said):
     assert order.root.exists()
 
 
-@pytest.mark.parametrize("later", ["true", "echo y > src/a; git commit -qam later"])
+@pytest.mark.parametrize(
+    "later", ["true", "echo y > src/a; git commit -qam later", "git rm -q src/c; git commit -qm later"]
+)
 def test_a_squash_merge_counts_as_merged(project, order, later):
     order.commit({"src/a": "1\n"})
     order.commit({"src/a": "2\n", "src/c": "c\n"})
     shell(project, f"git merge -q --squash agent/order; git commit -qm squashed; {later}")
     assert project.json("agent", "remove", "order")["branch_deleted"]
-    assert not order.root.exists() and project.git("branch") == "* main"
+    assert not order.root.parent.exists() and project.git("branch") == "* main"
 
 
 def test_force_saves_the_work_in_a_ref(project, order):
@@ -78,3 +80,23 @@ def test_a_kill_half_way_leaves_the_commits_and_the_next_try_clears_up(project, 
     hook.unlink()
     project.steward("agent", "remove", "order")
     assert project.git("rev-parse", "main") == commit and len(project.json("agent", "list")) == 1
+
+
+def test_a_change_that_git_was_told_to_overlook_is_copied(project, order):
+    shell(order, "git update-index --assume-unchanged src/a; echo mine > src/a")
+    assert Path(project.json("agent", "remove", "order")["copies"], "src/a").read_text() == "mine\n"
+
+
+def test_work_that_an_unfinished_rebase_holds_aside_is_not_dropped(project, order):
+    project.commit({"docs/a": "theirs\n"})
+    order.commit({"src/c": "c\n"})
+    shell(order, "echo mine > src/a; ! git rebase -q --autostash --exec false main")
+    assert "git rebase --abort" in project.steward("agent", "remove", "order", "--force", code=1).stderr
+
+
+def test_a_half_deleted_worktree_is_cleared_up_and_its_detached_commit_saved(project, order):
+    order.git("switch", "-q", "--detach")
+    commit = order.commit({"src/a": "1\n"})
+    (order.root / ".git").unlink()
+    assert project.git("rev-parse", project.json("agent", "remove", "order")["saved"]) == commit
+    assert len(project.git("worktree", "list").splitlines()) == 1

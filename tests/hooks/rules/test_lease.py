@@ -6,6 +6,7 @@ import pytest
 from steward.core import clock, store
 from steward.core.releases import answers, inbox
 from support.agents import Call, breaches, make, new_agent, run, shell, write
+from support.project import Project
 
 API = "api/shop.yaml"
 TEXT = "openapi: 3.0.0\n" + "".join(f"line{number}: {number}\n" for number in range(12))
@@ -140,3 +141,11 @@ def test_two_silent_hours_make_it_stale_but_not_over(shop, pair):
         db.execute("UPDATE sessions SET seen = ?", (long_ago,))
     assert shop.json("agent", "lease", "list")[0]["stale"]
     assert "silent for 2h" in tries(pair[1]).reason
+
+
+def test_a_lease_ends_when_the_holders_own_base_has_the_change(shop):
+    shop.git("switch", "-qc", "release")
+    order = Project(shop.json("agent", "new", "order", "--writable", ".", "--base", "release")["path"])
+    write(order, API, CHANGED)
+    shop.git("merge", "-q", order.commit())
+    assert holders(shop) == {}

@@ -43,3 +43,10 @@ def test_a_hosts_worktree_inherits_the_write_set_and_is_cleared_up(guarded):
     assert context.load(made.repo).clearance == "public"
     guarded.event("WorktreeRemove", worktree_path=str(made.root))
     assert guarded.json("agent", "lease", "list") == guarded.json("release", "list") == []
+
+
+def test_a_session_that_starts_in_its_hosts_worktree_inherits_too(guarded):
+    guarded.git("worktree", "add", "-q", ".claude/worktrees/w")
+    made = Project(guarded.root / ".claude/worktrees/w")
+    made.event("SessionStart")
+    assert context.load(made.repo).writable_paths == ["src/"]
