@@ -33,6 +33,9 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     \b
       steward explain -- 'cd src && sed -i s/a/b/ ../docs/*.md'
     """
+    # After a command that is quoted as a whole, `--json` can only be meant for this one.
+    if words[1:] == ("--json",) and " " in words[0]:
+        words, as_json = words[:1], True
     repo, text = output.current_repo(), _command_line(words)
     call = Call(host="claude", event="PreToolUse", cwd=os.getcwd(), tool="Bash", action="shell", command=text)
     effects, objections = dry_run(repo, call)
@@ -95,15 +98,15 @@ def _rows(found: dict[str, Any]) -> list[tuple[output.Cell, str, str]]:
         return effect["path"] + "/" * (effect["tree"] and not effect["path"].endswith("*"))
 
     def line(run: dict[str, Any]) -> str:
-        return mask(
-            " ".join([run["program"], *("…" if word is None else shlex.quote(word) for word in run["args"])])
-        )[:200]
+        words = ["…" if word is None else shlex.quote(word) for word in run["args"]]
+        return mask(" ".join([run["program"], *words]))[:200]
 
-    return [
-        *((("unparsed", "red"), problem, "") for problem in filter(None, [found["error"]])),
-        *((("unresolved", "red"), text, "") for text in found["unresolved"]),
-        *(((write["change"], "yellow"), place(write), write["by"]) for write in found["writes"]),
-        *((("opaque", "yellow"), "checked after the call", name) for name in found["opaque"]),
-        *(("list" if read["names_only"] else "read", place(read), read["by"]) for read in found["reads"]),
-        *(("run", line(run), "") for run in found["runs"]),
-    ]
+    rows: list[tuple[output.Cell, str, str]] = []
+    if found["error"]:
+        rows.append((("unparsed", "red"), found["error"], ""))
+    rows += [(("unresolved", "red"), text, "") for text in found["unresolved"]]
+    rows += [((write["change"], "yellow"), place(write), write["by"]) for write in found["writes"]]
+    rows += [(("opaque", "yellow"), "checked after the call", name) for name in found["opaque"]]
+    rows += [("list" if read["names_only"] else "read", place(read), read["by"]) for read in found["reads"]]
+    rows += [("run", line(run), "") for run in found["runs"]]
+    return rows

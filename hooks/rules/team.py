@@ -88,10 +88,13 @@ def check_examples(repo: Repo, config: Config) -> list[ExampleResult]:
 
 
 def _matches_example(repo: Repo, config: Config, rule: TeamRule, example: str) -> bool:
-    """An example is a command if the rule has one or if it writes a file; else it is content, or a path."""
+    """An example is a command, unless the rule has none and it can be read as bare content or a bare path."""
     root = repo.root.as_posix()
     effects = analyse(example, root)
-    if rule.command or (rule.path and any(w.content or not rule.content for w in effects.writes)):
+    uses_files = (
+        any(write.content for write in effects.writes) if rule.content else effects.writes or effects.reads
+    )
+    if rule.command or (rule.path and uses_files):
         scene = Scene(Call(host="", event="PreToolUse", cwd=root, command=example), effects, repo, config)
         return _applies(rule, scene, lambda: commands_in(example, effects))
     if rule.content:

@@ -13,6 +13,7 @@ warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning)
 MAX_PATTERN = 1000
 # A match cannot be interrupted, so a pattern's repeats and its subject's length are limited together.
 _LONGEST_SUBJECT = (1 << 20, 3000, 300, 80)
+_USUAL_PATTERN = 30
 
 _CLASSES = {
     "alpha": "a-zA-Z",
@@ -160,7 +161,9 @@ class Regex:
 
     def __init__(self, pattern: re.Pattern[str], repeats: int) -> None:
         self.pattern = pattern
-        self.longest = _LONGEST_SUBJECT[repeats]
+        # The work grows with the pattern's length, and with the subject's once more for each repeat.
+        bulk = max(len(pattern.pattern) / _USUAL_PATTERN, 1)
+        self.longest = _LONGEST_SUBJECT[repeats] / bulk ** (1 / (repeats + 1))
 
     def can_search(self, text: str) -> bool:
         return len(text) <= self.longest and UNKNOWN not in text

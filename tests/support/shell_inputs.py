@@ -60,6 +60,15 @@ LARGE_INPUTS = {
         'python3 -c \'x=[1]\ns="a"\n' + "x=[x,x]; s=s+s\n" * 200 + 'open(s,"w"); x==x+[]; [x]==[x]\''
     ),
     "recursive python": lambda: "python3 -c 'def f(): f(); f(); f(); f(); f(); f()\nf()'",
+    "endless python": lambda: (
+        "python3 -c 'x=[1]\n" + "".join(f"{' ' * n}while x:\n" for n in range(9)) + "         x.append(x)'"
+    ),
+    "backtracking python": lambda: f'python3 -c \'import re; re.search("(a|aa)+b|a*a*a*b", "{"a" * 2000}")\'',
+    "long pattern": lambda: "x=a; " + "x=$x$x; " * 19 + f"echo $x$x | grep '{'.' * 990}b' | xargs rm",
+    "long pattern with a repeat": lambda: f"echo {'a' * 2900} | grep '.*{'.' * 990}b' | xargs rm",
+    "long pattern in python": lambda: (
+        'python3 -c \'import re; s="a"\n' + "s=s+s\n" * 20 + f're.search("{"." * 990}b", s)\''
+    ),
     "deep node": lambda: "node -e '" + "[" * 20_000 + "]" * 20_000 + "'",
     "broken node": lambda: "node -e '" + "(a,{/" * 9000 + "'",
     "long find": lambda: "find . " + "-name a -o " * 15_000 + "-delete",

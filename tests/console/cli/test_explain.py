@@ -19,6 +19,7 @@ def test_takes_one_string_several_words_or_standard_input(project):
     scoped(project, "src/")
     spellings = [
         explain(project, "--json", "--", "touch 'src/a b'"),
+        explain(project, "--", "touch 'src/a b'", "--json"),
         explain(project, "--json", "touch", "src/a b"),
         explain(project, "--json", "-", stdin="touch 'src/a b'"),
     ]

@@ -20,7 +20,8 @@ team_rules:
     action: remind
     message: Use the logger.
     examples: {match: ['print(1)', "echo 'print(1)' > src/b.py"], no_match: ['pprint(1)', "echo 'print(1)' > a.md"]}
-  - {name: frozen, path: docs/, message: Docs are frozen., examples: {match: [docs/a, rm docs/a], no_match: [src/a]}}
+  - {name: frozen, path: docs/, message: Docs are frozen., examples: {match: [docs/a, rm docs/a], no_match: [cat docs/a]}}
+  - {name: generated, path: '*.pb', message: Generated., examples: {match: [a.pb], no_match: [cat a.pb]}}
   - {name: trial, command: '^make', message: On trial., mode: observe}
 """
 
