@@ -91,9 +91,8 @@ def _matches_example(repo: Repo, config: Config, rule: TeamRule, example: str) -
     """An example is a command, unless the rule has none and it can be read as bare content or a bare path."""
     root = repo.root.as_posix()
     effects = analyse(example, root)
-    uses_files = (
-        any(write.content for write in effects.writes) if rule.content else effects.writes or effects.reads
-    )
+    writes_text = any(write.content for write in effects.writes)
+    uses_files = writes_text if rule.content else effects.writes or effects.reads
     if rule.command or (rule.path and uses_files):
         scene = Scene(Call(host="", event="PreToolUse", cwd=root, command=example), effects, repo, config)
         return _applies(rule, scene, lambda: commands_in(example, effects))

@@ -54,7 +54,8 @@ def _expression(shell: Shell, tokens: list[str], floor: int) -> int | None:
             yes = _expression(shell, tokens, 1)
             tokens.pop()
             no = _expression(shell, tokens, 2)
-            left = None if left is None else yes if left else no
+            if left is not None:
+                left = yes if left else no
         elif tokens[-1] in _BINARY and _BINARY[tokens[-1]][0] >= floor:
             sign = tokens.pop()
             left = _apply(sign, left, _expression(shell, tokens, _BINARY[sign][0] + 1))
@@ -82,8 +83,7 @@ def _operand(shell: Shell, tokens: list[str]) -> int | None:
         name = tokens.pop()
         return _store(shell, name, _apply(token[0], _variable(shell, name), 1))
     if token[0].isdigit():
-        base, _, digits = token.rpartition("#")
-        return int(digits, int(base) if base else 16 if "x" in digits else 8 if digits[0] == "0" else 10)
+        return _number(token)
     value = _variable(shell, token)
     if tokens and tokens[-1] in ("++", "--"):
         _store(shell, token, _apply(tokens.pop()[0], value, 1))
@@ -92,6 +92,13 @@ def _operand(shell: Shell, tokens: list[str]) -> int | None:
         right = _expression(shell, tokens, 1)
         return _store(shell, token, _apply(sign, value, right) if sign else right)
     return value
+
+
+def _number(token: str) -> int:
+    base, _, digits = token.rpartition("#")
+    if base:
+        return int(digits, int(base))
+    return int(digits, 8) if digits[0] == "0" and digits.isdigit() else int(digits, 0)
 
 
 def _variable(shell: Shell, name: str) -> int | None:

@@ -14,7 +14,19 @@ from .printing import echo_text, printf_text
 from .programs.arguments import Syntax, names
 from .programs.filters import locate
 from .shell import Jump, Shell, temp_folder
-from .values import FAILED, MAYBE, OK, UNKNOWN, Input, Status, force, integer, split_lines, status_of
+from .values import (
+    FAILED,
+    MAX_TEXT,
+    MAYBE,
+    OK,
+    UNKNOWN,
+    Input,
+    Status,
+    force,
+    integer,
+    split_lines,
+    status_of,
+)
 
 Builtin = Callable[[Shell, list[str]], Status]
 
@@ -108,9 +120,10 @@ def _set(shell: Shell, args: list[str]) -> Status:
 
 
 def _shopt(shell: Shell, args: list[str]) -> Status:
-    options = shell.state.options
-    changed = options.union(args) if "-s" in args else options.difference(args) if "-u" in args else options
-    shell.state = replace(shell.state, options=changed)
+    if "-s" in args:
+        shell.state = replace(shell.state, options=shell.state.options.union(args))
+    elif "-u" in args:
+        shell.state = replace(shell.state, options=shell.state.options.difference(args))
     return MAYBE if "-q" in args else OK
 
 
@@ -147,17 +160,24 @@ def _read(shell: Shell, args: list[str]) -> Status:
     source.offset = len(text) if end < 0 else end + 1
     if "-n" in options or "-N" in options or (shell.budget.tired and line):
         line, end, source.offset = UNKNOWN, -1, len(text)
-    characters = separators(shell)
-    blanks = "".join(char for char in characters if char.isspace())
-    divider = f"[{re.escape(characters)}]" + (f"[{blanks}]*" if blanks else "")
-    limit = 0 if "-a" in options else len(targets) - 1
-    splits = characters and (limit > 0 or "-a" in options)
-    values = re.split(divider, line.strip(blanks), maxsplit=limit) if splits else [line.strip(blanks)]
+    values = _split_line(shell, line, most=MAX_TEXT if "-a" in options else len(targets))
     if "-a" in options:
         shell.set(options["-a"][0], {str(at): value for at, value in enumerate(values)})
     for at, name in enumerate(targets or ["REPLY"]):
         shell.set(name, values[at] if at < len(values) else UNKNOWN * (UNKNOWN in line))
-    return OK if end >= 0 else MAYBE if UNKNOWN in line or (text == UNKNOWN and start == 0) else FAILED
+    if end >= 0:
+        return OK
+    return MAYBE if UNKNOWN in line or (text == UNKNOWN and start == 0) else FAILED
+
+
+def _split_line(shell: Shell, line: str, most: int) -> list[str]:
+    """The fields that `read` assigns. The last one takes whatever is left."""
+    characters = separators(shell)
+    blanks = "".join(char for char in characters if char.isspace())
+    if not characters or most < 2:
+        return [line.strip(blanks)]
+    divider = f"[{re.escape(characters)}]" + (f"[{blanks}]*" if blanks else "")
+    return re.split(divider, line.strip(blanks), maxsplit=most - 1)
 
 
 def _mapfile(shell: Shell, args: list[str]) -> Status:

@@ -12,9 +12,11 @@ from .programs.table import only_reads, start
 from .shell import Shell, Value, is_stream
 from .syntax.nodes import Assignment, Expandable, Node, Redirect, Simple
 from .syntax.parser import DECLARATIONS
-from .values import MAYBE, OK, UNKNOWN, Input, OutOfBudget, Status, Text, concatenate, later
+from .values import MAYBE, OK, UNKNOWN, Input, OutOfBudget, Status, Text, concatenate, later, spelled_part
 
 MAX_CALL_DEPTH = 24
+# Its path, whether it is appended to, and the index of its write among the effects.
+OutputFile = tuple[str, bool, int]
 
 
 class CommandRunner(Shell):
@@ -110,45 +112,45 @@ class CommandRunner(Shell):
             if target:
                 self._fill(*target, concatenate(printed))
 
-    def _open(self, redirects: list[Redirect], by: str) -> tuple[str, bool, int] | None:
-        """Returns the file that now takes standard output, whether it is appended to, and its write's index."""
+    def _open(self, redirects: list[Redirect], by: str) -> OutputFile | None:
+        """Returns the file that now takes standard output, if its content can be followed."""
         output = None
         by = by.rpartition("/")[2].replace(UNKNOWN, "…") or "redirect"
         for redirect in redirects:
-            sign, descriptor = redirect.operator, redirect.descriptor
+            sign, descriptor, target = redirect.operator, redirect.descriptor, redirect.target
             if descriptor.startswith("{"):
-                self.set(descriptor[1:-1], descriptor := str(10 + len(self.inputs)))
+                variable, descriptor = descriptor[1:-1], str(10 + len(self.inputs))
+                self.set(variable, descriptor)
             if sign.startswith("<<"):
-                self._feed(descriptor, Input(string(self, redirect.target) + "\n" * (sign == "<<<")))
+                self._feed(descriptor, Input(string(self, target) + "\n" * (sign == "<<<")))
                 continue
-            target = redirect.target
             for path in [target] if isinstance(target, str) else fields(self, [target]):
-                duplicate = sign[-1] == "&" and (path.removesuffix("-").isdigit() or path == "-")
                 if sign == "<&":
                     self._feed(descriptor, self.inputs.get(path, Input(UNKNOWN)))
                 elif sign == "<":
                     self.read(path, by)
                     self._feed(descriptor, Input(self._later_text(path)))
-                else:
-                    is_stdout = descriptor in ("", "1") and path not in ("1", "/dev/stdout")
-                    if is_stdout:
-                        self.stdout, output = [], None
-                    if duplicate or not path or is_stream(path):
-                        continue
-                    resolved, append = self.resolve(path), sign.endswith(">>")
-                    index = len(self.effects.writes)
-                    if is_stdout and UNKNOWN not in resolved and by != "exec":
-                        self.write_at(resolved, by, "", append)
-                        output = (resolved, append, index) if index < len(self.effects.writes) else None
-                    else:
-                        self.write_at(resolved, by)
+                elif descriptor in ("", "1") and path not in ("1", "/dev/stdout"):
+                    self.stdout = []
+                    output = self._open_output(sign, path, by)
+                elif _is_file(sign, path):
+                    self.write_at(self.resolve(path), by)
         return output
+
+    def _open_output(self, sign: str, path: str, by: str) -> OutputFile | None:
+        if not _is_file(sign, path):
+            return None
+        resolved, append, index = self.resolve(path), sign.endswith(">>"), len(self.effects.writes)
+        if UNKNOWN in resolved or by == "exec":
+            self.write_at(resolved, by)
+            return None
+        self.write_at(resolved, by, "", append)
+        return (resolved, append, index) if index < len(self.effects.writes) else None
 
     def _fill(self, path: str, append: bool, index: int, text: Text) -> None:
         """Puts what the command printed into the file that was opened before it ran."""
         disk, writes = self.disk, self.effects.writes
-        content = text.replace(UNKNOWN, "") if isinstance(text, str) and text != UNKNOWN else None
-        writes[index] = replace(writes[index], content=content)
+        writes[index] = replace(writes[index], content=spelled_part(text))
         if (opened := disk.changed.get(path)) and opened.kind == "file":
             disk.changed[path] = replace(opened, text=concatenate([opened.text, text]) if append else text)
 
@@ -210,6 +212,12 @@ class CommandRunner(Shell):
     @abstractmethod
     def until(self, kind: str, body: Node) -> Status:
         """Follows the body, which a jump of this kind leaves."""
+
+
+def _is_file(sign: str, target: str) -> bool:
+    """Whether an output redirect names a file, rather than a descriptor or a stream."""
+    is_descriptor = sign.endswith("&") and (target.removesuffix("-").isdigit() or target == "-")
+    return bool(target) and not is_descriptor and not is_stream(target)
 
 
 def _if_known(text: str) -> str | None:

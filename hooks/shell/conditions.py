@@ -83,13 +83,20 @@ def _file_test(shell: Shell, flag: str, path: str) -> bool | None:
     return status.st_size > 0 if flag == "-s" else os.access(entry.origin, _ACCESS[flag])
 
 
+def _search(shell: Shell, text: str, source: str) -> bool | None:
+    regex = posix_regex(source, extended=True)
+    if not regex or not regex.can_search(text):
+        shell.set("BASH_REMATCH", {"0": UNKNOWN})
+        return None
+    found = regex.pattern.search(text)
+    groups = [found[0], *found.groups("")] if found else []
+    shell.set("BASH_REMATCH", {str(at): group for at, group in enumerate(groups)})
+    return bool(found)
+
+
 def _compare(shell: Shell, left: str, sign: str, right: str, globs: bool) -> bool | None:
     if sign == "=~":
-        regex = posix_regex(right, extended=True)
-        found = regex.pattern.search(left) if regex and regex.can_search(left) else UNKNOWN
-        groups = [found] if isinstance(found, str) else [found[0], *found.groups("")] if found else []
-        shell.set("BASH_REMATCH", {str(at): text for at, text in enumerate(groups)})
-        return None if isinstance(found, str) else bool(found)
+        return _search(shell, left, right)
     if UNKNOWN in left or UNKNOWN in right:
         return None
     if sign in _NUMERIC:

@@ -62,7 +62,9 @@ def assign(shell: Shell, node: Assignment) -> None:
         value = string(shell, node.value)
         shell.set(node.name, shell.scalar(node.name) + value if node.append else value)
         return
-    array = dict(old) if isinstance(old, dict) else {"0": old} if old else {}
+    if isinstance(old, str):
+        old = {"0": old} if old else None
+    array = dict(old or {})
     shell.budget.spend(len(array) // 20)
     if not isinstance(node.value, list):
         key = _key(shell, node.index or "0", array)
@@ -175,7 +177,9 @@ def _key(shell: Shell, index: Word, array: dict[str, str]) -> str:
     if text in array or (text.isidentifier() and text not in shell.state.variables):
         return text
     number = calculate(shell, text)
-    return text if number is None else str(number + len(array) if number < 0 else number)
+    if number is None:
+        return text
+    return str(number + len(array) if number < 0 else number)
 
 
 def _lookup(shell: Shell, name: str, index: Word | None) -> list[str]:
@@ -203,8 +207,8 @@ def _parameter(shell: Shell, node: Parameter) -> list[str]:
     many = name in ("@", "*") or node.index in ("@", "*")
     values = _lookup(shell, name, node.index)
     if node.prefix == "#":
-        known = not any(UNKNOWN in value for value in values)
-        return [str(len(values) if many else len("".join(values))) if known else UNKNOWN]
+        text = "".join(values)
+        return [UNKNOWN] if UNKNOWN in text else [str(len(values if many else text))]
     if node.prefix == "!":
         array = shell.get(name)
         values = list(array) if many and isinstance(array, dict) else _lookup(shell, "".join(values), None)

@@ -194,7 +194,9 @@ class Interpreter(CommandRunner):
                 bad.append(before if moved else self.state)
         if good or bad:
             self._choose(good + bad)
-        return MAYBE if good and bad else FAILED if bad else LIKELY if unlikely else OK
+        if bad:
+            return MAYBE if good else FAILED
+        return LIKELY if unlikely else OK
 
     def _follow_unlikely(self, state: State, command: Node) -> None:
         stdout, changed = self.stdout, self.disk.changed
@@ -220,7 +222,9 @@ class Interpreter(CommandRunner):
     def _last_branch(self, body: Node, sure: bool, ends: list[State]) -> Status:
         if not ends:
             status = self.execute(body)
-            return status if sure else LIKELY if status == OK else MAYBE
+            if sure:
+                return status
+            return LIKELY if status == OK else MAYBE
         self._choose([*ends, self.state] if self._attempt(body) else ends)
         return MAYBE
 

@@ -34,8 +34,10 @@ def printf_text(args: list[str]) -> str:
         value = values.pop() if values else ""
         if kind == "q":
             return shlex.quote(value)
-        if kind in "sb":
-            return value if UNKNOWN in value else f"%{flags}s" % (unescape(value) if kind == "b" else value)
+        if kind == "b":
+            return unescape(value)
+        if kind == "s":
+            return value if UNKNOWN in value else f"%{flags}s" % value
         number = integer(value or "0")
         return f"%{flags}{kind}" % number if kind in "dixXof" and number is not None else UNKNOWN
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ..effects import Change, Effects, Read, Write
 from .disk import MISSING, Disk, Entry
 from .syntax.nodes import Node, Simple
-from .values import MAX_TEXT, SOME_NAME, UNKNOWN, Budget, Input, Status, Text, concatenate
+from .values import MAX_TEXT, SOME_NAME, UNKNOWN, Budget, Input, Status, Text, concatenate, spelled_part
 
 # A `dict` is an array, by index or key. None is a variable that is known to be unset.
 Value: TypeAlias = str | dict[str, str] | None
@@ -151,7 +151,9 @@ class Shell(ABC):
         return self.text_at(path if is_stream(path) else self.resolve(path))
 
     def text_at(self, resolved: str) -> str:
-        return "" if resolved == "/dev/null" else UNKNOWN if UNKNOWN in resolved else self.disk.text(resolved)
+        if resolved == "/dev/null":
+            return ""
+        return UNKNOWN if UNKNOWN in resolved else self.disk.text(resolved)
 
     def spelled_out(self, path: str) -> str:
         """The text of a script that the command itself has written. Scripts on disk stay opaque."""
@@ -221,7 +223,7 @@ class Shell(ABC):
     def write_at(self, resolved: str, by: str, text: Text = UNKNOWN, append: bool = False) -> None:
         if resolved in _STREAMS:
             return
-        content = text.replace(UNKNOWN, "") if isinstance(text, str) and text != UNKNOWN else None
+        content = spelled_part(text)
         if not self.record(resolved, by, "write", False, content):
             return
         disk = self.disk

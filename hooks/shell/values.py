@@ -24,11 +24,18 @@ LIKELY: Status = "likely"
 
 
 def status_of(truth: bool | None) -> Status:
-    return MAYBE if truth is None else OK if truth else FAILED
+    if truth is None:
+        return MAYBE
+    return OK if truth else FAILED
 
 
 def force(text: Text) -> str:
     return text if isinstance(text, str) else text()
+
+
+def spelled_part(text: Text) -> str | None:
+    """What the command itself spells out of a text, if anything."""
+    return text.replace(UNKNOWN, "") if isinstance(text, str) and text != UNKNOWN else None
 
 
 def later(work: Callable[[], str]) -> Text:

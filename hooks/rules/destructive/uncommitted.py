@@ -27,11 +27,8 @@ def checkout(scene: Scene, command: GitCommand) -> str:
 
 
 def overwrite_from_index(scene: Scene, command: GitCommand) -> str:
-    return (
-        _discarded(scene, command)
-        if command.has("-a", "--all", "--reset") and not command.has("--prefix")
-        else ""
-    )
+    wholesale = command.has("-a", "--all", "--reset") and not command.has("--prefix")
+    return _discarded(scene, command) if wholesale else ""
 
 
 def remove(scene: Scene, command: GitCommand) -> str:

@@ -119,9 +119,7 @@ def glob(call: Arguments, folder: str, pattern: str) -> list[str]:
 
 def start_command(call: Arguments, command: Any) -> Text:
     """What it prints. A string goes to the shell; a list is a program and its arguments."""
-    words = (
-        [text_of(word) for word in command] if isinstance(command, list) else ["sh", "-c", text_of(command)]
-    )
+    words = list(map(text_of, command if isinstance(command, list) else ["sh", "-c", command]))
     folders = [text_of(folder)] if (folder := call.option("cwd")) else []
     return call.evaluator.use.printed_by(
         lambda: words and within(call.shell, folders, lambda: call.shell.run(words))

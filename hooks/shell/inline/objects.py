@@ -112,9 +112,9 @@ def is_loose(value: Any) -> bool:
 def is_known(value: Any) -> bool:
     if isinstance(value, list):
         return not is_loose(value) and all(not isinstance(item, list) and is_known(item) for item in value)
-    return (
-        UNKNOWN not in text_of(value) or value is None or (isinstance(value, dict) and UNKNOWN not in value)
-    )
+    if isinstance(value, dict):
+        return UNKNOWN not in value
+    return value is None or UNKNOWN not in text_of(value)
 
 
 def truth(value: Any) -> bool | None:

@@ -94,11 +94,9 @@ def matched(call: Arguments, pattern: Pattern, text: str, how: str = "search") -
 def all_matches(call: Arguments, pattern: Pattern, text: str) -> list[Any]:
     regex = _searchable(call, pattern, text)
     found = regex.findall(text) if regex else [UNKNOWN]
-    return (
-        [one if isinstance(one, str) else list(one) for one in found]
-        if len(found) <= MAX_ITEMS
-        else [UNKNOWN]
-    )
+    if len(found) > MAX_ITEMS:
+        return [UNKNOWN]
+    return [one if isinstance(one, str) else list(one) for one in found]
 
 
 def substituted(call: Arguments, pattern: Pattern, replacement: str, text: str) -> str:

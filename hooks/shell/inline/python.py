@@ -94,9 +94,7 @@ class Python(Evaluator):
             action = _FUNCTIONS.get(callee.dotted)
             if action is None and not _HARMLESS.match(callee.dotted):
                 self.shell.opaque(self.use.name)
-                action = (
-                    python_files.saves if callee.dotted.rpartition(".")[2] in python_files.SAVING else None
-                )
+                action = python_files.SAVING.get(callee.dotted.rpartition(".")[2])
                 args = [UNKNOWN, *args]
         else:
             owner, args = callee.owner, [callee.owner, *args]

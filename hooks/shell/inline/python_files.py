@@ -21,9 +21,9 @@ _ARCHIVE_SUFFIXES = {"gztar": ".tar.gz", "bztar": ".tar.bz2", "xztar": ".tar.xz"
 def _as_path(action: Action) -> Action:
     def apply(call: Arguments) -> Any:
         result = action(call)
-        return (
-            [PathObject(one) for one in result] if isinstance(result, list) else PathObject(text_of(result))
-        )
+        if isinstance(result, list):
+            return [PathObject(one) for one in result]
+        return PathObject(text_of(result))
 
     return apply
 
@@ -113,7 +113,7 @@ def _make_archive(call: Arguments) -> None:
     call.shell.write(call.text(0, "base_name") + _ARCHIVE_SUFFIXES.get(kind, f".{kind}"), call.by)
 
 
-def saves(call: Arguments) -> Any:
+def _saves(call: Arguments) -> Any:
     """A method such as `to_csv`, which writes if it is given a file's name."""
     path = call.text(1, "path", "fname", "filename")
     if "." in path or "/" in path:
@@ -184,7 +184,10 @@ def _print(call: Arguments) -> None:
         actions.printed(call, text_of(call.keywords.get("end", "\n")))
 
 
-SAVING = ("to_csv", "to_json", "to_excel", "to_parquet", "to_pickle", "savefig", "savetxt", "save")
+# These write whatever library they belong to, as methods or as functions.
+SAVING: dict[str, Action] = spread(
+    {"to_csv to_json to_excel to_parquet to_pickle savefig savetxt save": _saves}
+)
 
 FUNCTIONS: dict[str, Action] = spread(
     {
@@ -276,12 +279,11 @@ PATH_METHODS: dict[str, Action] = spread(
     }
 )
 
-METHODS: dict[str, Action] = spread(
+METHODS: dict[str, Action] = SAVING | spread(
     {
         "write writelines": _write,
         "read": _file_text,
         "readlines __iter__": _file_lines,
         "extractall": _extract,
-        " ".join(SAVING): saves,
     }
 )

@@ -79,16 +79,18 @@ def reversed_characters(use: Use) -> str:
     return join_lines([UNKNOWN if UNKNOWN in line else line[::-1] for line in split_lines(use.input())])
 
 
+def _span(first: str, dash: str, last: str) -> slice:
+    """One of cut's ranges: `2`, `2-`, `-4` or `2-4`."""
+    end = last if dash else first
+    return slice(int(first or 1) - 1, int(end) if end else None)
+
+
 def cut(use: Use) -> str:
     spec = use.value("-f", "--fields", "-c", "-b", "--characters") or ""
     ranges = [re.fullmatch("([0-9]{0,6})(-?)([0-9]{0,6})", item) for item in spec.split(",")[:20]]
     if not all(ranges) or use.has("--complement"):
         return UNKNOWN
-    cuts = [
-        slice(int(r[1] or 1) - 1, int(r[3]) if r[3] else None if r[2] else int(r[1] or 0))
-        for r in ranges
-        if r
-    ]
+    cuts = [_span(*found.groups()) for found in ranges if found]
     divider = (use.value("-d", "--delimiter") or "\t") if use.has("-f", "--fields") else ""
     lines = []
     for line in split_lines(use.input()):
@@ -163,11 +165,9 @@ def json_fields(use: Use) -> str:
 def compared(use: Use) -> Status:
     """The status of diff or cmp on two files."""
     shell = use.shell
-    plain = (
-        use.options.keys() <= {"-q", "-s", "-u"}
-        and [shell.kind(path) for path in use.operands] == ["file"] * 2
-    )
-    if not (shell.testing and plain) or shell.disk.stale:
+    if not shell.testing or shell.disk.stale or use.options.keys() - {"-q", "-s", "-u"}:
+        return MAYBE
+    if [shell.kind(path) for path in use.operands] != ["file", "file"]:
         return MAYBE
     first, second = map(shell.text_of, use.operands)
     return MAYBE if UNKNOWN in first + second else status_of(first == second)
@@ -216,7 +216,8 @@ def numbers(use: Use) -> str:
     values = [value for value in map(integer, use.operands) if value is not None]
     if not 0 < len(values) == len(use.operands) <= 3 or use.options.keys() - {"-w"}:
         return UNKNOWN
-    first, step = values[0] if len(values) > 1 else 1, (values[1] if len(values) > 2 else 1) or 1
+    first = values[0] if len(values) > 1 else 1
+    step = values[1] if len(values) > 2 and values[1] else 1
     found = range(first, values[-1] + (1 if step > 0 else -1), step)
     width = max(map(len, use.operands)) * use.has("-w")
     return UNKNOWN if found[2000:] else join_lines([str(number).zfill(width) for number in found])

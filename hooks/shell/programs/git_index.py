@@ -8,8 +8,8 @@ from ..patterns import matches
 from ..values import UNKNOWN
 from .model import Handler, Use
 
-UNTRACKED = "??"
-# Takes a file's two status letters to its new ones. Two blanks mean that it is clean.
+UNTRACKED, CLEAN = "??", "  "
+# Takes a file's two status letters to its new ones.
 Transition = Callable[[str], str]
 
 
@@ -70,7 +70,9 @@ def replayed(use: Use) -> tuple[dict[str, str], list[str]]:
 
 def uncommitted(use: Use, pathspecs: list[str]) -> dict[str, str]:
     selected = selector(use, pathspecs)
-    return {path: letters for path, letters in replayed(use)[0].items() if letters != "  " and selected(path)}
+    return {
+        path: letters for path, letters in replayed(use)[0].items() if letters != CLEAN and selected(path)
+    }
 
 
 def just_committed(use: Use) -> list[str] | None:
@@ -90,29 +92,31 @@ def remember(use: Use, pathspecs: list[str], transition: Transition) -> None:
 
 
 def staged(letters: str) -> str:
-    return "A " if letters == UNTRACKED or letters[0] == "A" else letters if letters == "  " else "M "
+    if letters == CLEAN:
+        return CLEAN
+    return "A " if letters[0] in "?A" else "M "
 
 
 def unstaged(letters: str) -> str:
-    return UNTRACKED if letters == UNTRACKED or letters[0] == "A" else letters if letters == "  " else " M"
+    if letters == CLEAN:
+        return CLEAN
+    return UNTRACKED if letters[0] in "?A" else " M"
 
 
 def add(use: Use) -> None:
-    tracked_only = use.has("-u", "--update")
-    remember(
-        use,
-        use.operands,
-        lambda letters: letters if tracked_only and letters == UNTRACKED else staged(letters),
-    )
+    def added(letters: str) -> str:
+        return letters if letters == UNTRACKED and use.has("-u", "--update") else staged(letters)
+
+    remember(use, use.operands, added)
 
 
 def commit(use: Use) -> None:
-    whole = use.has("-a", "--all") or bool(use.operands)
-    remember(
-        use,
-        use.operands,
-        lambda letters: letters if letters == UNTRACKED else "  " if whole else " " + letters[1],
-    )
+    def committed(letters: str) -> str:
+        if letters == UNTRACKED:
+            return UNTRACKED
+        return CLEAN if use.has("-a", "--all") or use.operands else " " + letters[1]
+
+    remember(use, use.operands, committed)
 
 
 def asking(handler: Handler) -> Handler:

@@ -7,7 +7,17 @@ from ..patterns import has_magic
 from ..syntax.escapes import unescape
 from ..values import UNKNOWN, split_lines
 from . import patches
-from .git_index import UNTRACKED, ask, just_committed, remember, replayed, root_of, uncommitted, unstaged
+from .git_index import (
+    CLEAN,
+    UNTRACKED,
+    ask,
+    just_committed,
+    remember,
+    replayed,
+    root_of,
+    uncommitted,
+    unstaged,
+)
 from .model import Use
 
 
@@ -32,8 +42,13 @@ def _discard(use: Use, pathspecs: list[str], index_too: bool, untracked: bool = 
     def lost(letters: str) -> bool:
         return untracked if letters == UNTRACKED else letters[1] != " " or (index_too and letters[0] != " ")
 
+    def restored(letters: str) -> str:
+        if not lost(letters):
+            return letters
+        return CLEAN if index_too else letters[0] + " "
+
     _overwrite(use, [path for path, letters in uncommitted(use, pathspecs).items() if lost(letters)])
-    remember(use, pathspecs, lambda old: old if not lost(old) else "  " if index_too else old[0] + " ")
+    remember(use, pathspecs, restored)
 
 
 def _bring(use: Use, revision: str, pathspecs: list[str], removes: bool) -> None:

@@ -17,7 +17,8 @@ def _regexes(use: Use) -> list[Regex | None]:
     sources = use.values("-e", "--regexp") or use.operands[:1]
     fixed = use.name == "fgrep" or use.has("-F", "--fixed-strings")
     extended = fixed or use.name in ("egrep", "rg") or use.has("-E", "-P", "--extended-regexp")
-    frame = "^({})$" if use.has("-x") else r"\<({})\>" if use.has("-w", "--word-regexp") else "{}"
+    frame = r"\<({})\>" if use.has("-w", "--word-regexp") else "{}"
+    frame = "^({})$" if use.has("-x") else frame
     frame = frame if extended else frame.replace("(", r"\(").replace(")", r"\)")
     fold = use.has("-i", "--ignore-case")
     return [

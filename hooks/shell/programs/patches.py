@@ -66,7 +66,9 @@ def _name(field: str) -> str:
 
 def _stripped(name: str, count: int | None) -> str:
     """Empty for a side that is absent. With no count, only the file's own name is kept."""
-    return "" if name == _ABSENT else re.split("/+", name, maxsplit=count or 0)[-1] if count != 0 else name
+    if name == _ABSENT:
+        return ""
+    return name if count == 0 else re.split("/+", name, maxsplit=count or 0)[-1]
 
 
 def _diffs(use: Use, paths: list[str]) -> list[FileDiff]:
@@ -114,14 +116,14 @@ def git_apply(use: Use, root: str) -> None:
     strip, cwd = integer(use.value("-p") or "1"), use.shell.state.cwd
     wanted, unwanted = use.values("--include"), use.values("--exclude")
     prefix = use.value("--directory") or ""
-    from_root = use.name == "git am" or "diff --git " in use.input()
+    base = root if use.name == "git am" or "diff --git " in use.input() else cwd
     for diff in _diffs(use, use.operands):
         names = [_stripped(name, strip) for name in (diff.old, diff.new)]
         names = [child(prefix, name) if name and prefix else name for name in names]
         name = names[1] or names[0]
         if not is_chosen(name, wanted, unwanted):
             continue
-        old, new = (child(root if from_root else cwd, name) if name else "" for name in names)
+        old, new = (child(base, name) if name else "" for name in names)
         if use.name == "git am" or (new or old).startswith(child(cwd, "")):
             _change(use, old, new, diff)
 
