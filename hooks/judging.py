@@ -77,12 +77,13 @@ def consult(scene: Scene, rules: list[Rule], method: str, opinions: Opinions | N
             opinions.failures.append(f"Rule {rule.name or type(rule).__name__} failed: {error!r}")
             continue
         if objections:
-            _sort(opinions, rule, list(objections), rule in registry.active(scene.config).observed)
+            _sort(opinions, rule, list(objections), rule.name in registry.active(scene.config).observed)
     return opinions
 
 
 def judge(scene: Scene) -> Opinions:
-    return consult(scene, registry.active(scene.config).judging[scene.effects.read_only], "judge")
+    rules = registry.active(scene.config)
+    return consult(scene, rules.judging_reads if scene.effects.read_only else rules.judging, "judge")
 
 
 def dry_run(repo: Repo, call: Call, config: Config | None = None) -> tuple[Effects, list[Objection]]:

@@ -1,6 +1,8 @@
 """Which rules there are, and which of them a config turns on."""
 
 import importlib
+from collections.abc import Iterable
+from functools import cached_property
 from typing import cast, get_args
 
 from ...core.config import Config, RuleName
@@ -23,32 +25,57 @@ MODULES: dict[RuleName | None, tuple[str, ...]] = {
     "batching": ("batching",),
     None: ("breach", "mounted", "snapshots", "worktree"),
 }
+# Those that may object to a call that only reads. To judge one, no other is imported.
+JUDGING_READS: tuple[RuleName, ...] = ("write-set", "secrets", "team", "knowledge", "batching")
 
 
 def every_rule() -> list[Rule]:
-    return [rule for name in MODULES for rule in _parts_of(name)]
+    return _parts_of(MODULES)
 
 
-def _parts_of(name: RuleName | None) -> list[Rule]:
-    modules = (importlib.import_module(f".{module}", __package__) for module in MODULES[name])
-    return [rule for module in modules for rule in module.RULES if rule.name == name]
+def _parts_of(names: Iterable[RuleName | None]) -> list[Rule]:
+    return [
+        rule
+        for name in names
+        for module in MODULES[name]
+        for rule in importlib.import_module(f".{module}", __package__).RULES
+        if rule.name == name
+    ]
 
 
 class ActiveRules:
     """The rules that are not off, sorted by what they do, so that a call visits only those it needs."""
 
     def __init__(self, config: Config) -> None:
-        rules = [rule for name in MODULES if name and config.mode(name) != "off" for rule in _parts_of(name)]
-        self.fail_closed = any(rule.safety for rule in rules)
-        if self.fail_closed:
-            rules += _parts_of(None)
-        self.observed = {rule for rule in rules if rule.name and config.mode(rule.name) == "observe"}
-        judging = [rule for rule in rules if type(rule).judge is not Rule.judge]
-        admitting = [rule for rule in rules if type(rule).admit is not Rule.admit]
-        # Each by whether the call only reads.
-        self.judging = {False: judging, True: [rule for rule in judging if not rule.writes_only]}
-        self.admitting = {False: admitting, True: [rule for rule in admitting if not rule.writes_only]}
-        self.noticing = {event: [rule for rule in rules if event in rule.events] for event in get_args(Event)}
+        self._names: list[RuleName] = [name for name in MODULES if name and config.mode(name) != "off"]
+        self.observed = {name for name in self._names if config.mode(name) == "observe"}
+
+    @cached_property
+    def fail_closed(self) -> bool:
+        return any(rule.safety for rule in _parts_of(self._names))
+
+    @cached_property
+    def judging(self) -> list[Rule]:
+        return [rule for rule in self._rules if type(rule).judge is not Rule.judge]
+
+    @cached_property
+    def judging_reads(self) -> list[Rule]:
+        rules = _parts_of(name for name in self._names if name in JUDGING_READS)
+        return [rule for rule in rules if type(rule).judge is not Rule.judge and not rule.writes_only]
+
+    @cached_property
+    def admitting(self) -> dict[bool, list[Rule]]:
+        """By whether the call only reads."""
+        rules = [rule for rule in self._rules if type(rule).admit is not Rule.admit]
+        return {False: rules, True: [rule for rule in rules if not rule.writes_only]}
+
+    @cached_property
+    def noticing(self) -> dict[Event, list[Rule]]:
+        return {event: [rule for rule in self._rules if event in rule.events] for event in get_args(Event)}
+
+    @cached_property
+    def _rules(self) -> list[Rule]:
+        return _parts_of([*self._names, None] if self.fail_closed else self._names)
 
 
 def active(config: Config) -> ActiveRules:

@@ -13,7 +13,6 @@ from ...core.scope import Scope
 from ...core.text import listed
 from ..effects import Write
 from ..scene import Scene
-from . import breach
 from .rule import Rule
 
 _FILES_WALKED = 5000
@@ -50,7 +49,7 @@ def _judge_writes(scene: Scene, scope: Scope) -> list[Objection]:
         if others and _in_other_worktree(scene, write, others):
             foreign.append(write.path + folder)
         elif path is not None:
-            if not _may_write(scope, path, write) and not (scene.session and breach.restores(scene, write)):
+            if not _may_write(scope, path, write) and not _restores_breach(scene, write):
                 inside.append((path or ".") + folder)
         elif not scope.may_write_outside(write.path) or _removes(write, scene.root):
             outside.append(write.path + folder)
@@ -80,6 +79,14 @@ def _may_write(scope: Scope, path: str, write: Write) -> bool:
     walked = (f"{top}/{name}" for top, _, names in os.walk(write.path) for name in names)
     found = [path + name[len(write.path) :] for name in itertools.islice(walked, _FILES_WALKED)]
     return 0 < len(found) < _FILES_WALKED and all(scope.may_write(name.lstrip("/")) for name in found)
+
+
+def _restores_breach(scene: Scene, write: Write) -> bool:
+    if not scene.session:
+        return False
+    from . import breach
+
+    return breach.restores(scene, write)
 
 
 def _judge_reads(scene: Scene, scope: Scope) -> list[Objection]:
