@@ -8,12 +8,13 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from .. import clock, git, locks, sessions
 from ..errors import StewardError
 from ..journal.writer import record
 from . import remounting, worktrees
-from .mount_plan import Plan
+from .mount_plan import PLACEHOLDER, Plan
 from .worktrees import Agent
 
 _WITHOUT = "--no-mount runs it guarded by the hooks alone."
@@ -85,6 +86,7 @@ def clear_up(plan: Plan) -> None:
     """Take away the folders that were made to be mounted on, where they are still empty."""
     for folder in sorted(plan.made, reverse=True):
         with contextlib.suppress(OSError):
+            Path(folder, PLACEHOLDER).unlink(missing_ok=True)
             os.rmdir(folder)
 
 

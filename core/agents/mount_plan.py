@@ -3,17 +3,29 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from .. import paths
+from .. import context, git, paths
+from ..repo import Repo
 from ..scope import STAGING, Scope
 from . import ignoring
 
 # Of the files and folders beside a writable one, this many get a read-only mount of their own.
 _MAX_NEIGHBOURS = 150
+_MAX_SUBPROJECTS = 50
+# The folders that a subproject's first build makes beside its project file.
+_BUILT_BESIDE = {
+    "package.json": ("node_modules", "dist", "build"),
+    "pyproject.toml": (".venv", "dist", "build"),
+    "Cargo.toml": ("target",),
+    "pom.xml": ("target",),
+    "build.gradle": ("build",),
+    "build.gradle.kts": ("build",),
+}
+PLACEHOLDER = ".steward-mounted"
 _SHARED_BY_WORKTREES = {"objects", "refs", "packed-refs", "reftable", "logs", "shallow", "lfs", "rr-cache"}
 _BUILD_FILES = re.compile(r".*[*?\[].*|\.coverage|.+\.out")
 
@@ -40,15 +52,19 @@ def patterns_of(scope: Scope) -> list[str]:
     return [*scope.writable.patterns, *filter(None, [scope.manifest()])]
 
 
-def make(scope: Scope, protected: Iterable[str], released: Iterable[str] = ()) -> Plan:
-    """The plan for one worktree. Folders that must exist before they can be writable are made."""
+def make(scope: Scope, protected: Iterable[str], released: Sequence[str] = ()) -> Plan:
+    """The plan for one worktree. Folders that must exist before they can be writable are made.
+
+    `released` are paths that running calls need. Each is a file unless it ends in /.
+    """
     repo, plan = scope.repo, Plan()
     plan.binds = {str(tree.root): False for tree in repo.worktrees()}
     # This covers the worktrees that are made later too. A folder of the user's choice may hold other things.
     if not scope.config.agents.folder and (home := scope.config.agents.folder_for(repo.main)).is_dir():
         plan.binds[str(home)] = False
     plan.patterns = [*patterns_of(scope), *released]
-    _open_write_set(plan, scope, plan.patterns)
+    _open_write_set(plan, scope, released)
+    _hold_places(plan, scope)
     _open_build_folders(plan, scope)
     _open_git(plan, scope)
     plan.binds[str(repo.ensure_state())] = False
@@ -69,33 +85,44 @@ def _close_protected(plan: Plan, scope: Scope, protected: list[str]) -> None:
         plan.hooks_only.append("hook settings that do not exist yet")
 
 
-def _open_write_set(plan: Plan, scope: Scope, patterns: list[str]) -> None:
-    root, allowed = scope.repo.root, paths.PathSet(patterns)
+def _open_write_set(plan: Plan, scope: Scope, released: Sequence[str]) -> None:
+    root, allowed = scope.repo.root, paths.PathSet(plan.patterns)
+    for name in set(released).intersection(scope.writable.patterns):
+        with contextlib.suppress(OSError):  # an earlier plan took this file's name for a folder's
+            (root / name).rmdir()
     partly: set[str] = set()
-    for pattern in patterns:
-        literal = (
-            paths.tidy(pattern) if (root / paths.tidy(pattern)).exists() else paths.literal_part(pattern)
-        )
-        if os.path.realpath(root / literal) != os.path.normpath(root / literal):
-            continue  # through a link: the scope names its target too, if that is allowed
-        is_file = literal == paths.tidy(pattern) and _names_a_file(root / literal, pattern)
-        folder = os.path.dirname(literal) if is_file else literal
+    for pattern in plan.patterns:
+        folder = _folder_to_open(root, pattern, is_released=pattern in released)
+        if folder is None:
+            continue
         _make_folder(plan, root / folder)
         if (root / folder).is_dir():
             plan.binds[str(root / folder)] = True
             if not allowed.covers_tree(folder):
                 partly.add(folder)
     for folder in sorted(partly):
-        plan.hooks_only.append(f"other files in {folder}/" if folder else "other files in the top folder")
-        _close_neighbours(plan, root, folder, patterns)
+        plan.hooks_only.append(f"other files in {f'{folder}/' if folder else 'the top folder'}")
+        _close_neighbours(plan, root, folder, plan.patterns)
 
 
-def _names_a_file(path: Path, pattern: str) -> bool:
-    return (
-        not path.is_dir()
-        and not pattern.endswith("/")
-        and (path.exists() or "." in path.name or path.name[:1].isupper())
-    )
+def _folder_to_open(root: Path, pattern: str, *, is_released: bool) -> str | None:
+    whole = paths.tidy(pattern)
+    literal = whole if is_released or (root / whole).exists() else paths.literal_part(pattern)
+    path = root / literal
+    if os.path.realpath(path) != os.path.normpath(path):
+        return None  # through a link: the scope names its target too, if that is allowed
+    if literal != whole or pattern.endswith("/") or not literal:
+        return literal
+    looks_like_a_file = is_released or path.exists() or "." in path.name or path.name[:1].isupper()
+    return os.path.dirname(literal) if looks_like_a_file and not path.is_dir() else literal
+
+
+def _hold_places(plan: Plan, scope: Scope) -> None:
+    """`git stash -u` and `git clean` fail on a mounted folder, unless an ignored file makes them leave it."""
+    folders = (STAGING, os.path.dirname(scope.manifest() or STAGING))
+    for folder in {str(scope.repo.root / folder) for folder in folders}.intersection(plan.made):
+        context.exclude_from_git(scope.repo, PLACEHOLDER)
+        Path(folder, PLACEHOLDER).touch()
 
 
 def _close_neighbours(plan: Plan, root: Path, folder: str, patterns: list[str]) -> None:
@@ -125,15 +152,25 @@ def _close_neighbours(plan: Plan, root: Path, folder: str, patterns: list[str]) 
 def _open_build_folders(plan: Plan, scope: Scope) -> None:
     repo = scope.repo
     expected = [f"{name}/" for name in scope.config.build_output if not _BUILD_FILES.fullmatch(name)]
-    if not plan.is_writable(str(repo.root)):
-        for name in sorted(ignoring.ignored(repo, expected)):
-            _make_folder(plan, repo.root / name)
+    closed = [
+        path for path in expected + _of_subprojects(repo) if not plan.is_writable(str(repo.root / path))
+    ]
+    for path in sorted(ignoring.ignored(repo, closed)):
+        if os.path.basename(path[:-1]) in scope.config.build_output:
+            _make_folder(plan, repo.root / path)
+    expected += closed
     found = {path.rstrip("/") for path in (*ignoring.ignored_on_disk(repo), *expected) if path.endswith("/")}
     for path in sorted(found - {STAGING.rstrip("/")}):
         folder = repo.root / path
         is_closed = str(folder) in plan.binds or not plan.is_writable(str(folder))
         if is_closed and folder.is_dir() and not folder.is_symlink() and scope.is_build_output(path):
             plan.binds[str(folder)] = True
+
+
+def _of_subprojects(repo: Repo) -> list[str]:
+    found = git.names(repo.root, "ls-files", "-z", "--", *(f"*/{name}" for name in _BUILT_BESIDE))
+    projects = (path.rpartition("/") for path in found[:_MAX_SUBPROJECTS])
+    return [f"{folder}/{built}/" for folder, _, name in projects for built in _BUILT_BESIDE[name]]
 
 
 def _open_git(plan: Plan, scope: Scope) -> None:

@@ -68,12 +68,12 @@ def is_mounted(repo: Repo) -> bool:
     return os.access(_path(repo), os.F_OK)
 
 
-def closes(repo: Repo, path: str) -> bool:
-    """Whether an agent is at work in a mount that keeps it from changing this path."""
+def plan_of(repo: Repo) -> Plan | None:
+    """The mount that an agent is at work in now, if any."""
     try:
-        return locks.is_held(worktrees.run_lock(repo)) and not _load(repo).plan.is_writable(path)
+        return _load(repo).plan if locks.is_held(worktrees.run_lock(repo)) else None
     except FileNotFoundError:
-        return False
+        return None
 
 
 def follow(
@@ -88,11 +88,8 @@ def follow(
             _path(repo).unlink(missing_ok=True)
             return
         live = _load(repo)
-        running = (
-            {}
-            if call is None
-            else {key: paths for key, paths in (live.released | {call: released}).items() if paths}
-        )
+        by_call = {} if call is None else live.released | {call: released}
+        running = {name: paths for name, paths in by_call.items() if paths}
         extra = sorted({path for paths in running.values() for path in paths})
         if [*own, *extra] != live.plan.patterns:
             _apply(live, plan_for(extra))

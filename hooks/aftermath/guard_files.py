@@ -62,7 +62,7 @@ def _is_from_outside(repo: Repo, change: Change) -> bool:
     """A change to the main checkout's files that the mount rules out, or that a pull there has brought."""
     if not os.path.isabs(change.path):
         return False
-    if remounting.closes(repo, change.path):
+    if (plan := remounting.plan_of(repo)) and not plan.is_writable(change.path):
         return True
     path = change.path.removeprefix(f"{repo.main}/")
     committed = (

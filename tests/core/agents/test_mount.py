@@ -176,7 +176,7 @@ def test_without_bubblewrap_it_stops_unless_told(shop, tmp_path):
 
 def test_git_can_delete_refs_inside(shop):
     new_agent(shop, "order", "src/")
-    script = "echo x > src/a && git stash -q && git stash pop -q && git branch side && git branch -qD side"
+    script = "echo x > src/new && git stash -qu && git stash pop -q && git branch side && git branch -qD side"
     inside(shop, script)
     assert shop.git("stash", "list") == shop.git("branch", "--list", "side") == ""
 
@@ -190,3 +190,14 @@ def test_what_is_replaced_or_made_from_outside_stays_closed(shop):
         assert succeeds('[ "$(git config user.name)" = Outside ]')
         for line in ("git config core.pager x", "echo >> .agent-context.yaml", f"touch {later.root}/x"):
             assert not succeeds(line), line
+
+
+def test_new_files_with_no_extension_and_deeper_build_folders_can_be_made(shop):
+    shop.commit({"web/package.json": "{}\n"})
+    order = new_agent(shop, "order", "lib/run")
+    with shell_inside(shop) as (_, succeeds):
+        assert succeeds("touch web/build/x")
+        order.write_tool("lib/run")
+        assert succeeds("echo x > lib/run") and not succeeds("echo x > lib/x.py")
+        order.bash("mkdir docs/build")
+        assert succeeds("mkdir -p docs/build && touch docs/build/x") and not succeeds("touch docs/x")
