@@ -125,7 +125,7 @@ class StewardApp(OrderlyApp):
         self.look = Look(self, theme or self.preferences.theme)
         self.feed = Feed(repos, lambda entries: self.post_message(Journalled(entries)))
         self.heard = self.feed.positions()
-        self.glances = Glances(self, repos, TABS, self.refresh_bars)
+        self.glances = Glances(self, repos, self.refresh_bars)
         self.when_ready: Callable[[], object] = lambda: None
         self._notices = Notices(self)
         self._presences: list[Presence] = []
@@ -221,7 +221,7 @@ class StewardApp(OrderlyApp):
 
     def action_alarms(self) -> None:
         alarms = [parts.text(("✗ ", "error"), alarm, "\n") for alarm in self.glances.alarms()]
-        advice = parts.text(("`steward doctor` tries each hook with a real call.", "muted"))
+        advice = parts.hint("`steward doctor` tries each hook with a real call.")
         self.view(Detail("Alarms", [*(alarms or ["No alarm is on.\n"]), advice]))
 
     def action_theme(self) -> None:
@@ -250,6 +250,12 @@ class StewardApp(OrderlyApp):
             options.setdefault("timeout", 10)
         options["markup"] = False
         super().notify(visible(message[:600], lines=True), **options)
+
+    def clear_notifications(self) -> None:
+        super().clear_notifications()
+        # Textual removes each toast but not the widget around it, and those would pile up all day.
+        for screen in self.screen_stack:
+            screen.query("ToastHolder").remove()
 
     def write_to_terminal(self, sequence: str) -> None:
         if self._driver and not self.is_headless:

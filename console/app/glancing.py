@@ -1,7 +1,6 @@
 """Keeps the badges and the status line up to date, off the UI thread."""
 
 import importlib
-import importlib.util
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -13,6 +12,7 @@ from ...core import store
 from ...core.repo import Repo
 from ..glances.glance import Figure, Glance
 from .jobs import Repeated, explain
+from .tabs import GLANCED
 
 # Files also change with no record, and ages grow.
 STALE_SECONDS = 60
@@ -20,23 +20,21 @@ HOOKS_STALE_SECONDS = 10
 
 
 class Glances:
-    def __init__(
-        self, node: DOMNode, repos: Sequence[Repo], tabs: Sequence[str], changed: Callable[[], object]
-    ) -> None:
-        self.by_tab: dict[str, dict[Repo, Glance]] = {tab: {} for tab in tabs}
+    def __init__(self, node: DOMNode, repos: Sequence[Repo], changed: Callable[[], object]) -> None:
+        self.by_tab: dict[str, dict[Repo, Glance]] = {tab: {} for tab in GLANCED}
         self._repos = repos
         self._changed = changed
         self._modules: dict[str, ModuleType] = {}
-        self._due = dict.fromkeys(tabs, 0.0)
+        self._due = dict.fromkeys(GLANCED, 0.0)
         self._jobs = {
             tab: Repeated(
                 node, partial(self._look, tab), partial(self._keep, tab), rest=0.2 if tab == "inbox" else 1
             )
-            for tab in tabs
+            for tab in GLANCED
         }
 
     def refresh(self, tabs: Iterable[str]) -> None:
-        for tab in tabs:
+        for tab in (tab for tab in tabs if tab in GLANCED):
             self._due[tab] = time.monotonic() + (HOOKS_STALE_SECONDS if tab == "live" else STALE_SECONDS)
             self._jobs[tab].request()
 
@@ -48,7 +46,7 @@ class Glances:
         self.refresh([tab for tab, due in self._due.items() if due <= now])
 
     def badge(self, tab: str) -> int:
-        return sum(glance.badge for glance in self.by_tab[tab].values())
+        return sum(glance.badge for glance in self.by_tab.get(tab, {}).values())
 
     def figures(self) -> list[tuple[str, Figure]]:
         """Each with its tab."""
@@ -57,7 +55,7 @@ class Glances:
             for tab, by_repo in self.by_tab.items()
             for repo, glance in by_repo.items()
             for figure in glance.figures
-            if len(self._repos) == 1 or figure.style not in ("", "muted")
+            if len(self._repos) == 1 or figure.needs_a_person
         ]
 
     def alarms(self) -> list[str]:
@@ -71,10 +69,7 @@ class Glances:
         return text if len(self._repos) == 1 else f"{repo.main.name}: {text}"
 
     def _look(self, tab: str) -> dict[Repo, Glance]:
-        name = f"..glances.{tab}"
-        if not importlib.util.find_spec(name, __package__):
-            return {}
-        module = self._modules[tab] = importlib.import_module(name, __package__)
+        module = self._modules[tab] = importlib.import_module(f"..glances.{tab}", __package__)
         return {repo: _guarded(module, tab, repo) for repo in self._repos}
 
     def _keep(self, tab: str, glances: dict[Repo, Glance]) -> None:

@@ -106,14 +106,17 @@ class ListTab(Tab, Generic[T]):
         shown = [row for row in self.rows if query.matches(wanted, row.text)] if wanted else self.rows
         self.list.empty = self.empty_text()
         self.list.show(shown)
-        self.list.caption(
-            self.list_title(), f"/{self.filter} · {len(shown):,} of {len(self.rows):,}" if wanted else ""
-        )
+        found = f"/{self.filter} · {len(shown):,} of {len(self.rows):,}" if wanted else ""
+        self.list.caption(self.list_title(), found or self.problem_line())
         self.fit_panes()
         self.selection_changed()
 
     def list_title(self) -> str:
         return f"{self.TITLE} · {len(self.rows):,}" if self.rows else self.TITLE
+
+    def problem_line(self) -> str:
+        """A repository that cannot be read stays in sight below the rows of those that can."""
+        return f"✗ {' '.join(self.problems)}" if self.problems and self.list.rows else ""
 
     def empty_text(self) -> str:
         if self.problems:

@@ -41,8 +41,8 @@ class Tab(Widget):
     def __init__(self, name: str) -> None:
         super().__init__(id=name)
         self._loading = Repeated(self, self._load_all, self._loaded, rest=0.1)
-        self._busy: list[str] = []
-        self._problems: list[str] = []
+        self.busy: list[str] = []
+        self.problems: list[str] = []
 
     def load(self, repo: Repo) -> Any:
         """Read what the tab shows for one repository. Runs in a thread, so it touches no widget."""
@@ -59,14 +59,6 @@ class Tab(Widget):
     @property
     def repo(self) -> Repo:
         return self.app.repos[0]
-
-    @property
-    def problems(self) -> list[str]:
-        return self._problems
-
-    @property
-    def busy(self) -> list[str]:
-        return self._busy
 
     def reload(self) -> None:
         if self.display:
@@ -106,10 +98,10 @@ class Tab(Widget):
         `done` is a toast's text, or a function that takes the result on the UI thread and may return one.
         `busy` is shown beside the tabs meanwhile, and keeps the same action from starting twice.
         """
-        if busy and busy in self._busy:
+        if busy and busy in self.busy:
             self.app.notify(f"Still at it: {busy}", severity="warning")
             return
-        self._busy.append(busy)
+        self.busy.append(busy)
         self.app.refresh_bars()
         self.run_worker(self._act(work, done, busy))
 
@@ -162,7 +154,7 @@ class Tab(Widget):
             message = done(result) if callable(done) else done
             if message and isinstance(message, str):
                 self.app.notify(message)
-        self._busy.remove(busy)
+        self.busy.remove(busy)
         self.app.refresh_bars()
         self.app.glances.refresh([str(self.id)])
         self.reload()
@@ -174,14 +166,11 @@ class Tab(Widget):
                 store.settle(repo)
                 loaded[repo] = self.load(repo)
             except Exception as error:
-                problems.append(explain(error))
+                named = f"{repo.main.name}: " if len(self.app.repos) > 1 else ""
+                problems.append(named + explain(error))
         return loaded, problems
 
     def _loaded(self, outcome: tuple[dict[Repo, Any], list[str]]) -> None:
-        loaded, problems = outcome
-        for problem in problems:
-            if problem not in self._problems:
-                self.app.notify(problem, severity="error")
-        self._problems = problems
+        loaded, self.problems = outcome
         self.show(loaded)
         self.refresh_bindings()

@@ -1,19 +1,15 @@
-"""Builds the demo. A part is a module here with `play(stage)`, and perhaps `FILES` and `CONFIG`."""
+"""Builds the demo: the shop, its hooks and agents, and then each part's story."""
 
-import importlib
-import importlib.util
 import os
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
 from ...core import git, repo, yamlio
 from ...core.repo import CONFIG_FILE
 from ...hooks.agent_shell import AGENT_VARIABLES
-from . import script, shop
+from . import agents, health, hub, knowledge, manifests, runs, script, shop
 from .stage import Stage, write
 
-PARTS = ("agents", "knowledge", "manifests", "hub", "health", "runs")
+PARTS = (agents.play, knowledge.play, manifests.play, hub.play, health.play, runs.play)
 GIT_CONFIG = "[user]\nname = steward\nemail = steward@example.com\n[init]\ndefaultBranch = main\n"
 
 
@@ -38,11 +34,9 @@ def isolate(folder: Path) -> None:
 
 def lay_out(folder: Path) -> Stage:
     """The shop's files, in a repository with no commit yet."""
-    root, files, config = folder / "shop", dict(shop.FILES), {}
-    for part in parts():
-        files |= getattr(part, "FILES", {})
-        config = _merged(config, getattr(part, "CONFIG", {}))
-    write(root, files | {CONFIG_FILE: yamlio.dump(_placed(config, folder))})
+    root = folder / "shop"
+    files = shop.FILES | agents.FILES | knowledge.FILES | manifests.FILES | health.FILES
+    write(root, files | {CONFIG_FILE: yamlio.dump(manifests.CONFIG)})
     git.run(root, "init", "--quiet")
     git.run(root, "config", "include.path", str(folder / "gitconfig"))
     return Stage(folder)
@@ -50,7 +44,7 @@ def lay_out(folder: Path) -> Stage:
 
 def install(stage: Stage) -> None:
     """Claude Code's hooks, the first commit, and a worktree for each agent."""
-    from ...hooks import agents
+    from ...hooks import agents as worktrees
     from ...hooks.install import setup
 
     root = stage.shop.root
@@ -58,13 +52,13 @@ def install(stage: Stage) -> None:
     git.run(root, "add", "--all")
     git.run(root, "commit", "--quiet", "--message", "Open the shop")
     for name, writable in shop.WRITE_SETS.items():
-        agents.new(stage.shop, name, writable, path=stage.folder / name)
+        worktrees.new(stage.shop, name, writable, path=stage.folder / name)
 
 
 def play_through(stage: Stage) -> None:
     """With no console open, the calls that would be held are denied, and wait in the inbox."""
-    for part in parts():
-        part.play(stage)
+    for part in PARTS:
+        part(stage)
     for _, overreach in script.overreaches(stage):
         overreach()
 
@@ -75,19 +69,3 @@ def strike(folder: Path) -> None:
 
     for found in filter(None, map(repo.at, folder.glob("*"))):
         control.stop(found)
-
-
-def parts() -> list[ModuleType]:
-    present = (name for name in PARTS if importlib.util.find_spec(f".{name}", __package__))
-    return [importlib.import_module(f".{name}", __package__) for name in present]
-
-
-def _placed(value: Any, folder: Path) -> Any:
-    if isinstance(value, dict):
-        return {key: _placed(item, folder) for key, item in value.items()}
-    return value.replace("$DEMO", str(folder)) if isinstance(value, str) else value
-
-
-def _merged(base: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
-    nested = {key: _merged(base[key], more[key]) for key in more if isinstance(base.get(key), dict)}
-    return base | more | nested

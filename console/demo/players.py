@@ -22,11 +22,11 @@ def play(stage: Stage) -> None:
         time.sleep(0.02)
     overreaches = script.overreaches(stage)
     waiting, held = _begin(*overreaches.pop(0))
-    for part in build.parts():
+    for part in build.PARTS:
         try:
-            part.play(stage)
+            part(stage)
         except Exception as error:
-            record(stage.shop, "alert", source="demo", reason=f"{part.__name__} failed: {error!r}")
+            record(stage.shop, "alert", source="demo", reason=f"{part.__module__} failed: {error!r}")
     calm = 0
     for actor, step in script.routine(stage):
         time.sleep(random.uniform(1, 3))

@@ -11,6 +11,10 @@ class Figure(NamedTuple):
     style: str = ""
 
     @property
+    def needs_a_person(self) -> bool:
+        return "warning" in self.style or "error" in self.style
+
+    @property
     def urgency(self) -> int:
         """A narrow status line drops the least urgent figures first."""
         return sum(_URGENCY.get(word, 0) for word in self.style.split())

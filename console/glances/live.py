@@ -27,9 +27,9 @@ def glance(repo: Repo) -> Glance:
     if alarms:
         figures.append(Figure(f"hooks ✗{share * (judged < len(decisions))}", "bold error"))
     elif not decisions and not pulse.is_installed(repo):
-        figures.append(Figure("no hooks: run steward init", "warning"))
+        figures.append(Figure("no hooks: run steward init", "bold warning"))
     elif judged < len(decisions):
-        figures.append(Figure(f"hooks !{share}", "warning"))
+        figures.append(Figure(f"hooks !{share}", "bold warning"))
     else:
         figures.append(
             Figure(f"hooks ✓{share}", "bold success") if decisions else Figure("hooks: no call yet", "muted")

@@ -12,6 +12,7 @@ from ...core.repo import Repo
 from ...core.text import count
 from ..app.list_tab import Binding, Change, ListTab, Row
 from ..widgets.columns import clipped
+from .requests import joined
 
 T = TypeVar("T")
 Target = tuple[Repo, Request]
@@ -161,7 +162,7 @@ class AnsweringTab(ListTab[T]):
                 self._answer(targets, "Rejected", lambda repo, id: answers.reject(repo, id, note))
 
             verb = "Revert" if all(request.kind == "breach" for _, request in targets) else "Reject"
-            hint = "A note for the agent, if you like"
+            hint = f"A note{' for the agent' if targets[0][1].agent else ''}, if you like"
             self.ask(f"{verb} {_named(targets)}", reject, message=_listed(targets), placeholder=hint)
 
     def action_revoke(self) -> None:
@@ -200,7 +201,7 @@ def _named(targets: list[Target]) -> str:
 
 
 def _listed(targets: list[Target], most: int = 8) -> str:
-    lines = [f"{request.agent or request.kind}: {_subject(request)}" for _, request in targets[:most]]
+    lines = [joined(request.agent, _subject(request)) for _, request in targets[:most]]
     return "\n".join([*lines, f"and {len(targets) - most:,} more"] if len(targets) > most else lines)
 
 

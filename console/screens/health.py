@@ -54,7 +54,8 @@ class HealthTab(ListTab[Line]):
     def load(self, repo: Repo) -> list[Row[Line]]:
         subject = subjects.of_repository(repo)
         loops = [Line(subject, loop, results.latest(subject, loop)) for loop in results.LOOPS]
-        if not any(each.result for each in loops):
+        # Among several repositories, each needs a row on which to press n.
+        if len(self.app.repos) == 1 and not any(each.result for each in loops):
             return []
         rows = list(map(_loop_row, loops))
         for each in loops:
@@ -72,7 +73,7 @@ class HealthTab(ListTab[Line]):
     def describe(self, row: Row[Line]) -> Detail:
         line = row.value
         if line.result is None:
-            return Detail(f"The {line.loop} loop", [parts.text("It has not run yet. Press n to run it now.")])
+            return Detail(f"The {line.loop} loop", [parts.hint("It has not run yet. `n` runs it now.")])
         return (
             _finding_detail(line, line.finding) if line.finding else _report_detail(line.subject, line.result)
         )

@@ -204,7 +204,7 @@ class LiveTab(AnsweringTab[Line]):
         self.list.empty = (
             "Searching…" if not rows and (window.has_older or window.has_newer) else self.empty_text()
         )
-        self.list.caption(self.list_title(), self._progress())
+        self.list.caption(self.list_title(), self._progress() or self.problem_line())
         self.fit_panes()
         if self.subject() != before:
             self.selection_changed()

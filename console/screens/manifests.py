@@ -70,7 +70,7 @@ class ManifestsTab(ListTab[Summary]):
             self._shown.pop(row.identity, None)
             return Detail(
                 summary.path,
-                [parts.text((f"✗ {summary.problem}", "error")), parts.text("Press e to mend it.")],
+                [parts.text((f"✗ {summary.problem}", "error")), parts.hint("`e` opens it in your editor.")],
             )
         found = dossier.read(row.repo, summary.branch)
         self._shown = {row.identity: found}

@@ -130,7 +130,7 @@ def _overview(report: Report, height: int) -> RenderableType:
 
 def _plot_or_words(name: str, figure: Figure, height: int) -> RenderableType:
     if not figure.series:
-        return parts.text((figure.note or _tally(figure), "muted"))
+        return parts.hint(figure.note or _tally(figure))
     direction, bound = reports.TARGETS[name]
     highest = max(bound or 0, *(point.value or 0 for point in figure.series))
     top = next(top for top in (2, 5, 10, 25, 50, 100) if top >= min(highest, 100))

@@ -1,12 +1,15 @@
 """How a journal record is shown on Live. A damaged journal may hold any value in any field."""
 
 import json
+import sqlite3
 
 from rich.console import RenderableType
 
+from ...core.errors import StewardError
 from ...core.journal.segments import Record
 from ...core.releases.request import Request
 from ...core.repo import Repo
+from ..app.jobs import explain
 from ..widgets import parts
 from ..widgets.detail import Detail
 from ..widgets.painter import Span
@@ -59,18 +62,21 @@ def describe(repo: Repo, record: Record, request: Request | None) -> Detail:
     body: list[RenderableType] = [parts.text(*requests.answer_of(request))] if request else []
     if record.get("action") == "shell":
         body.append(parts.code(subject, "bash"))
-    if changed := _diff(repo, record):
-        body.append(parts.diff(changed))
+    body += _diff(repo, record)
     title = requests.headline(reason) or joined(_field(record, "tool"), subject[:200])
     return Detail(title, [*body, *[""] * bool(body), parts.facts(_facts(record))], subject)
 
 
-def _diff(repo: Repo, record: Record) -> str:
+def _diff(repo: Repo, record: Record) -> list[RenderableType]:
     if record.get("verdict") in ("deny", "error") or not (record.get("writes") or record.get("opaque")):
-        return ""
+        return []
     from ...core.agents import snapshots
 
-    return snapshots.diff_of(repo, record)
+    try:
+        changed = snapshots.diff_of(repo, record)
+    except (StewardError, sqlite3.DatabaseError) as error:
+        return [parts.text((f"Its diff cannot be shown. {explain(error)}", "error"))]
+    return [parts.diff(changed)] if changed else []
 
 
 def _facts(record: Record) -> dict[str, object]:

@@ -16,9 +16,9 @@ from ..widgets.painter import Span
 PROMPT_FITS = 50
 _WAITING = {"call": "✗ blocked", "breach": "! breach", "run": "! run", "conflict": "! conflict"}
 _MEANINGS = {
-    "breach": "a keeps the change. r reverts it, and keeps a copy.",
-    "run": "a releases the run, and publishes this draft. r withholds it.",
-    "conflict": "a makes the new definition the wiki's. r keeps the old one, and tells the service why.",
+    "breach": "`a` keeps the change. `r` reverts it, and keeps a copy.",
+    "run": "`a` releases the run, and publishes this draft. `r` withholds it.",
+    "conflict": "`a` makes the new definition the wiki's. `r` keeps the old one, and tells the service why.",
 }
 ENDINGS = {
     "approved": ("✓ approved", "success"),
@@ -44,7 +44,7 @@ def describe(request: Request) -> Detail:
     if request.status != "pending":
         body.append(parts.text(*answer_of(request)))
     elif meaning := _MEANINGS.get(request.kind):
-        body.append(parts.text((meaning, "muted")))
+        body.append(parts.hint(meaning))
     if request.prompt:
         asked = parts.text(("Asked: ", "muted"), (" ".join(request.prompt.split()), "italic"))
         body.append(parts.one_line(asked))

@@ -98,6 +98,9 @@ class Pane(Widget, can_focus=True):
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self.redraw())
 
+    def on_unmount(self) -> None:
+        self.app.theme_changed_signal.unsubscribe(self)
+
     def on_resize(self) -> None:
         if self.size and self.size != self.view:
             self.view = self.size

@@ -24,6 +24,13 @@ def text(*spans: Span) -> Text:
     return Text.assemble(*((visible(words, lines=True), style) for words, style in pairs))
 
 
+def hint(words: str) -> Text:
+    """steward's own advice, with its keys and commands in `backticks`."""
+    return text(
+        *((piece, "accent" if index % 2 else "muted") for index, piece in enumerate(words.split("`")))
+    )
+
+
 def one_line(paragraph: Text) -> RenderableType:
     grid = Table.grid(expand=True)
     grid.add_column(no_wrap=True, overflow="ellipsis")

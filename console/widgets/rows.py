@@ -144,10 +144,7 @@ class RowList(Pane, Generic[T]):
     def _empty_line(self, y: int) -> Strip:
         if (self.empty, y) not in self._strips:
             first, _, rest = self.empty.partition("\n")
-            spans = [
-                (words, "accent" if index % 2 else "muted") for index, words in enumerate(rest.split("`"))
-            ]
-            message = parts.text((first, "bold"), "\n" * bool(rest), *spans)
+            message = parts.text((first, "bold"), "\n" * bool(rest)) + parts.hint(rest)
             message.justify = "center"
             lines = list(self.app.painter.lines(Align.center(message, width=76), self.line_width))
             index = y - max(0, (self.view.height - len(lines)) // 2)

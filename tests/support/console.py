@@ -88,9 +88,9 @@ class Console:
 
 
 @asynccontextmanager
-async def open_console(*projects, tab="live", size=(100, 30), **options):
+async def open_console(*projects, tab="live", size=(100, 30), draw_toasts=False, **options):
     app = StewardApp([project.repo for project in projects], tab=tab, **options)
-    async with app.run_test(size=size) as pilot:
+    async with app.run_test(size=size, notifications=draw_toasts) as pilot:
         console = Console(pilot)
         await console.settle()
         yield console

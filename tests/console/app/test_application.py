@@ -1,5 +1,7 @@
+import gc
 import importlib
 import sys
+import weakref
 
 import pytest
 
@@ -12,6 +14,7 @@ from steward.core.errors import StewardError
 from steward.core.journal.writer import record
 from steward.core.releases import answers, inbox
 from support.console import blocked, decided, open_console
+from support.project import Project
 
 
 async def test_every_tab_opens_in_a_repository_with_nothing_in_it(project):
@@ -73,7 +76,8 @@ async def test_a_damaged_store_is_reported_and_the_journal_is_still_shown(projec
     async with open_console(project) as console:
         assert "src/still-here" in console.text()
         await console.press("2")
-        assert "store.sqlite" in console.toasts[-1]
+        await console.sees("This tab cannot be loaded")
+        assert "store.sqlite" in console.tab.problems[0]
         assert "cannot be loaded" in console.text()
 
 
@@ -146,3 +150,29 @@ def test_the_editor_is_the_setting_then_visual_then_editor(monkeypatch, tmp_path
     assert outside.editor_command("", file, 3) == [str(vim), "-R", "+3", str(file)]
     with pytest.raises(StewardError, match="'absent' is not installed"):
         outside.editor_command("absent", file, 0)
+
+
+async def test_a_repository_that_cannot_be_read_is_named_and_the_others_are_shown(project, tmp_path):
+    broken = Project.create(tmp_path / "depot", {".steward/config.yaml": "hub: ["})
+    async with open_console(project, broken, tab="health") as console:
+        await console.sees("✗ depot: ")
+        await console.press("n")
+    assert len(project.journal("health")) == 1
+
+
+async def test_a_toast_that_is_cleared_leaves_no_widget_behind(project):
+    async with open_console(project, draw_toasts=True) as console:
+        before = len(console.app.query("*"))
+        await console.press("@")
+        assert len(console.app.query("*")) > before
+        await console.press("1")
+        assert len(console.app.query("*")) == before
+
+
+async def test_a_closed_dialog_is_freed(project):
+    async with open_console(project) as console:
+        await console.press("?")
+        pane = weakref.ref(console.app.focused)
+        await console.press("escape", "?", "escape")
+        gc.collect()
+        assert pane() is None

@@ -61,6 +61,7 @@ async def test_a_write_set_that_is_not_edited_stays_the_same(guarded):
 
 
 async def test_snapshot(project, snapshot):
+    context.create(project.repo, ["."])
     new_agent(project, "docs", "docs/").write({"README.md": "outside\n"})
     new_agent(project, "order", "src/", "docs/order/")
     # Wide enough for the scratch folder to stay on one line.
