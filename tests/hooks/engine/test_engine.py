@@ -229,7 +229,7 @@ def test_a_session_belongs_to_the_worktree_of_its_first_event(guarded):
     other = Project(guarded.root / ".claude/worktrees/w")
     other.event("SessionStart", session_id="s2")
     guarded.event("SessionStart")
-    assert other.write_tool("docs/a", session_id="s2").decision == "pass"
+    assert other.write_tool("src/a", session_id="s2").decision == "pass"
     assert "another worktree" in other.bash("touch src/a").reason
     assert "another worktree" in guarded.bash("touch src/a", session_id="s2").reason
     assert guarded.read_tool(".claude/a", session_id="s2").decision == "pass"
