@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Collection
 
 from .. import files, git
@@ -50,7 +51,6 @@ def ignored_on_disk(repo: Repo) -> list[str]:
 
 def overlooked(repo: Repo) -> list[str]:
     """Tracked files on disk that `git status` never looks at: assume-unchanged and skip-worktree."""
-    flagged = (
-        row[2:] for row in git.names(repo.root, "ls-files", "-z", "-v") if row[0] == "S" or row[0].islower()
-    )
-    return [path for path in flagged if os.path.lexists(repo.root / path)]
+    listing = git.run(repo.root, "ls-files", "-z", "-v")
+    flagged = re.findall(r"\0[a-zS] ([^\0]+)", f"\0{listing}")
+    return [path for path in flagged if os.access(f"{repo.root}/{path}", os.F_OK, follow_symlinks=False)]

@@ -1,5 +1,6 @@
 """`agent list`: every worktree at a glance."""
 
+import functools
 import itertools
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,9 @@ from ..repo import Repo
 from . import branches, breaches, leases, worktrees
 from .leases import Lease
 from .worktrees import Agent, Maker
+
+
+_literal_part = functools.cache(paths.literal_part)
 
 
 class SessionSummary(Struct):
@@ -156,13 +160,15 @@ def overlaps(agent: Agent, everyone: list[Agent]) -> list[Overlap]:
 
 
 def _shared(ours: list[str], theirs: list[str]) -> list[str]:
-    pairs = itertools.product(ours, theirs)
-    narrower = (
-        max(pair, key=lambda each: len(paths.tidy(each)))
-        for pair in pairs
-        if _meet(*pair) or _meet(*pair[::-1])
-    )
-    return list(dict.fromkeys(narrower))
+    """Of each two patterns that meet, the narrower."""
+    pairs = (pair for pair in itertools.product(ours, theirs) if _start_alike(*pair))
+    meeting = (pair for pair in pairs if _meet(*pair) or _meet(*pair[::-1]))
+    return list(dict.fromkeys(max(pair, key=lambda each: len(paths.tidy(each))) for pair in meeting))
+
+
+def _start_alike(one: str, other: str) -> bool:
+    one, other = _literal_part(one), _literal_part(other)
+    return one.startswith(other) or other.startswith(one)
 
 
 def _meet(one: str, other: str) -> bool:

@@ -39,7 +39,7 @@ def scan(repo: Repo, known: Files) -> Picture:
     marks, started = gitmarks.take(repo), time.time_ns()
     commit = git.commit_of(repo.root, "HEAD")
     found = ignoring.status(repo, "--untracked-files=all", "--ignore-submodules=all")
-    paths = (path for _, path in found if not path.endswith("/"))
+    paths = [path for _, path in found if not path.endswith("/")] + ignoring.overlooked(repo)
     nested = nesting.folders(repo, (path[:-1] for _, path in found if path.endswith("/")))
     return Picture(commit, captured(repo, paths, known), marks, started, nested)
 
