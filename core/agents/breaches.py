@@ -2,7 +2,6 @@
 
 import contextlib
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote, unquote
 
@@ -15,6 +14,7 @@ from ..config import RuleName
 from ..releases import inbox, notices
 from ..releases.request import Objection, Request
 from ..repo import Repo
+from ..text import listed
 from . import diffs, reverting, versions, watches
 from .versions import Change
 
@@ -48,11 +48,6 @@ def changes_of(request: Request) -> list[Change]:
     return [Change(unquote(each.path, errors="surrogateescape"), each.before, each.after) for each in stored]
 
 
-def listed(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - _NAMED} more" if len(paths) > _NAMED else ""
-    return ", ".join(paths[:_NAMED]).encode(errors="backslashreplace").decode() + more
-
-
 def report(repo: Repo, finding: Finding, blame: Blame) -> Request | None:
     """File a breach. A file that is in one already stays there, with the version that it had at first."""
     with _locked(repo):
@@ -68,7 +63,7 @@ def report(repo: Repo, finding: Finding, blame: Blame) -> Request | None:
             key=f"{watches.key_of(repo)}:{time.time_ns()}",
             subject="",
             rule=finding.rule,
-            reason=f"{who} changed {listed([change.path for change in new])}, {finding.why}.",
+            reason=f"{who} changed {listed((change.path for change in new), _NAMED)}, {finding.why}.",
             worktree=str(repo.root),
             host=blame.host,
             session=blame.session,
@@ -128,7 +123,7 @@ def blobs_in_use(repo: Repo) -> set[str]:
 
 def _submit(repo: Repo, request: Request, changes: list[Change]) -> Request:
     paths = [change.path for change in changes]
-    request.subject = listed(paths)
+    request.subject = listed(paths, _NAMED)
     request.objections = [Objection(request.rule, request.reason, tuple(paths[:_MAX_OBJECTED_PATHS]))]
     request.detail = diffs.render(repo, [(change.path, *change.ids) for change in changes])
     # Quoted, since a file's name need not be UTF-8.

@@ -10,7 +10,8 @@ from ..runs import tree as trees
 from ..runs.ledger import Ledger
 from ..runs.model import Run
 from ..runs.tree import Tree
-from . import branches, breaches, checking, ignoring, merged, watches
+from ..text import listed
+from . import branches, checking, ignoring, merged, watches
 from .worktrees import Agent
 
 PRODUCER = "steward-finish"
@@ -58,9 +59,7 @@ def _refuse_unless_ready(agent: Agent) -> None:
     if agent.branch is None:
         raise StewardError(f"{agent.name} is on no branch.", f"Switch to one in {repo.root}.")
     if dirty := [path for _, path in ignoring.status(repo, "--untracked-files=no")]:
-        raise StewardError(
-            f"{agent.name} has uncommitted changes: {breaches.listed(dirty)}.", "Commit them first."
-        )
+        raise StewardError(f"{agent.name} has uncommitted changes: {listed(dirty)}.", "Commit them first.")
 
 
 def _fetch(agent: Agent, ledger: Ledger) -> None:
@@ -112,9 +111,7 @@ def _refuse_to_overwrite_ignored(agent: Agent, base: str) -> None:
     root = agent.repo.root
     added = git.names(root, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", base)
     if lost := sorted(ignoring.ignored(agent.repo, [path for path in added if (root / path).is_file()])):
-        raise StewardError(
-            f"The rebase would overwrite ignored files: {breaches.listed(lost)}.", "Move them away."
-        )
+        raise StewardError(f"The rebase would overwrite ignored files: {listed(lost)}.", "Move them away.")
 
 
 def _check(agent: Agent, ledger: Ledger) -> None:
@@ -131,9 +128,7 @@ def _check(agent: Agent, ledger: Ledger) -> None:
     for path, holder in report.leased.items():
         ledger.find("warning", f"{holder} holds the lease on this contract.", [entry], path=path)
     if untracked := git.untracked(agent.repo.root):
-        ledger.find(
-            "warning", f"Not committed, so not part of the branch: {breaches.listed(untracked)}.", [entry]
-        )
+        ledger.find("warning", f"Not committed, so not part of the branch: {listed(untracked)}.", [entry])
 
 
 def _tests(tree: Tree, ledger: Ledger) -> None:

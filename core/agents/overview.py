@@ -15,7 +15,6 @@ from . import branches, breaches, leases, worktrees
 from .leases import Lease
 from .worktrees import Agent, Maker
 
-
 _literal_part = functools.cache(paths.literal_part)
 
 

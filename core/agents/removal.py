@@ -12,8 +12,8 @@ from .. import config, git, locks, scope
 from ..context import Context
 from ..errors import StewardError
 from ..repo import CONTEXT_FILE, Repo
-from ..text import count
-from . import branches, breaches, ignoring, merged, worktrees
+from ..text import count, listed
+from . import branches, ignoring, merged, worktrees
 from .worktrees import Agent
 
 _REMOVAL_SECONDS = 1800
@@ -58,7 +58,7 @@ def refuse_to_lose_work(agent: Agent) -> None:
     forced = f"`steward agent remove {agent.name} --force` saves it in a ref and goes on."
     if dirty := git.uncommitted(root):
         raise StewardError(
-            f"{agent.name} has uncommitted work: {breaches.listed(dirty)}.",
+            f"{agent.name} has uncommitted work: {listed(dirty)}.",
             f"Commit and merge it first. {forced}",
         )
     base = branches.base_of(agent)

@@ -15,6 +15,7 @@ from . import blobs
 
 FILE, EXECUTABLE, LINK = 0o100644, 0o100755, 0o120000
 PATHS_PER_COMMAND = 200
+_LARGEST_HASHED = 32 * files.MIB
 # Agents may read these, but a copy that is not kept costs only a diff.
 _MAYBE_SECRET = re.compile(
     r"(?:\A|/)(?:\.envrc|[^/]*\.(?:pem|key|env|tfstate)|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml))?)\Z",
@@ -94,10 +95,11 @@ def capture(repo: Repo, path: str, known: Version | None = None, *, keep: bool =
         return None
     if known and known.stamp == seen.stamp:
         return known
-    content = read(repo, path, size_limit(repo))
+    content = read(repo, path, _LARGEST_HASHED)
     if content is None:
         return seen
-    blob = blobs.put(repo, content) if keep and not is_secret(path) else blobs.id_of(content)
+    keep = keep and len(content) <= size_limit(repo) and not is_secret(path)
+    blob = blobs.put(repo, content) if keep else blobs.id_of(content)
     return Version(blob, seen.mode, seen.stamp)
 
 

@@ -11,6 +11,7 @@ from ...core.journal.writer import cleaned
 from ...core.releases import notices
 from ...core.releases.request import Objection, Request
 from ...core.repo import Repo
+from ...core.text import listed
 from ..scene import Scene
 
 # A hook that has not answered within 10 s denies its call, and a slow scan must not.
@@ -87,4 +88,4 @@ def _ways_back(repo: Repo, changes: list[Change]) -> list[str]:
         else:
             way = "undo just that change in {} (HEAD does not hold what was there before)"
         ways.setdefault(way, []).append(change.path)
-    return [way.format(breaches.listed(paths)) for way, paths in ways.items()]
+    return [way.format(listed(paths, most=20)) for way, paths in ways.items()]

@@ -13,6 +13,7 @@ from ...core.releases import grants
 from ...core.releases.request import Request
 from ...core.repo import CONTEXT_FILE
 from ...core.scope import Scope
+from ...core.text import listed
 from ..hosts.protected import PROJECT_SETTINGS
 from ..rules.self_protection import protected
 from ..scene import Scene
@@ -93,7 +94,7 @@ def _file(scene: Scene, finding: Finding, blame: Blame) -> Request | None:
     if mode == "off" or not (changes := versions.still_differing(scene.repo, finding.changes)):
         return None
     if mode == "observe" or scene.config.mode("write-set") == "observe":
-        reason = f"Changed {breaches.listed([change.path for change in changes])}, {finding.why}."
+        reason = f"Changed {listed(change.path for change in changes)}, {finding.why}."
         scene.facts["observed"] = cleaned([{"rule": finding.rule, "reason": reason}])
         return None
     return breaches.report(scene.repo, Finding(finding.rule, finding.why, changes), blame)

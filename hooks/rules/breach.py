@@ -65,19 +65,17 @@ def restores(scene: Scene, write: Write) -> bool:
     if scene.session is None and not scene.repo.state.exists():
         return False
     path = scene.inside(write.path)
-    mendable = [
-        each
-        for request in breaches.standing(scene.repo)
-        if request.rule != "self"
-        for each in breaches.changes_of(request)
-    ]
-    if write.tree:
-        added = {change.path for change in mendable if change.before is None}
-        below = (f"{top}/{name}" for top, _, names in os.walk(write.path) for name in names)
-        inside = (scene.inside(file) in added for file in below)
-        return write.change == "delete" and next(inside, False) and all(inside)
-    change = next((change for change in mendable if change.path == path), None)
-    return change is not None and _leads_back(scene, change, write)
+    requests = (request for request in breaches.standing(scene.repo) if request.rule != "self")
+    changes = [change for request in requests for change in breaches.changes_of(request)]
+    if any(change.path == path and _leads_back(scene, change, write) for change in changes):
+        return True
+    below = [change for change in changes if change.path.startswith(f"{path}/")]
+    if write.change == "delete":  # a folder that holds nothing but what the breach added
+        added = {change.path for change in below if change.before is None}
+        found = (f"{top}/{name}" for top, _, names in os.walk(write.path) for name in names)
+        return bool(added) and all(scene.inside(file) in added for file in found)
+    # A folder that the breach took away.
+    return any(change.after is None for change in below) and not os.path.lexists(write.path)
 
 
 def _leads_back(scene: Scene, change: Change, write: Write) -> bool:

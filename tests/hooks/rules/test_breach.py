@@ -69,6 +69,24 @@ def test_revert_brings_back_uncommitted_work_and_keeps_a_copy(shop):
     assert "reverted" in shop.read_tool("src/a").context
 
 
+def test_a_large_uncommitted_file_that_is_only_touched_is_no_breach(shop):
+    shop.write({"docs/big": "x" * 2_000_000})
+    make(shop, "touch docs/big")
+    assert breaches(shop) == []
+
+
+def test_a_change_that_git_is_told_to_overlook_is_seen(either):
+    shell(either, "git update-index --assume-unchanged docs/a README.md; echo mine | tee docs/a README.md")
+    make(either, "touch README.md; echo new > docs/a")
+    assert breached(either) == ["docs/a"]
+
+
+def test_the_agent_may_move_a_folder_back(shop):
+    make(shop, "mv docs/deep docs/moved")
+    run(shop, "mv docs/moved docs/deep")
+    assert breaches(shop) == []
+
+
 def test_a_revert_with_no_earlier_copy_touches_nothing(shop):
     shop.write({"docs/big": "x" * 2_000_000})
     make(shop, "echo > docs/big; echo new > docs/a")
