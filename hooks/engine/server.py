@@ -45,6 +45,7 @@ class Server:
         self._retiring = threading.Event()
         self._counting = threading.Lock()
         self._workers = self._idle_workers = 0
+        self._took_large_payload = False
         os.write(lock, b"%-10d\n" % os.getpid())
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=4096)
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -69,7 +70,9 @@ class Server:
             store.connect(self._engine.repo)
         gc.freeze()
         while not self._retiring.wait(1) and self._is_wanted():
-            pass
+            if self._took_large_payload and not self._switchboard.lines:
+                self._took_large_payload = False
+                _give_memory_back()
         self._retiring.set()
         if files.fingerprint(self._file) == self._published:
             self._file.unlink(missing_ok=True)
@@ -128,6 +131,8 @@ class Server:
         line = self._switchboard.open(connection.sendall)
         try:
             payload = _receive(connection)
+            if len(payload) > files.MIB:
+                self._took_large_payload = True
             if host == b"engine":
                 line.answer(self._operate(event.decode(), payload))
             else:
@@ -176,3 +181,12 @@ def _receive(connection: socket.socket) -> bytes:
         pieces.append(piece)
         size += len(piece)
     return b"".join(pieces)
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what was freed, up to many times a large payload, unless it is asked."""
+    import ctypes
+
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
