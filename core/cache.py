@@ -2,20 +2,17 @@
 
 import contextlib
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from . import files
 
-T = TypeVar("T")
 
-
-def read(path: Path, model: type[T]) -> T | None:
+def read[T](path: Path, model: type[T]) -> T | None:
     """What was kept, or None if it is missing or damaged."""
     try:
         return msgspec.msgpack.decode(path.read_bytes(), type=model)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

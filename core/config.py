@@ -16,6 +16,7 @@ from .knowledge.hub.settings import HubSettings
 from .knowledge.settings import KnowledgeSettings
 from .repo import CONFIG_FILE, Repo
 from .runs.settings import RunSettings
+lazy from . import git
 
 Mode = Literal["enforce", "observe", "off"]
 RuleName = Literal[
@@ -145,8 +146,6 @@ def load(repo: Repo) -> Config:
 
 def at_commit(repo: Repo, ref: str) -> Config:
     """The config as committed at `ref`, so that a branch cannot loosen what judges it."""
-    from . import git
-
     data = git.blob(repo.root, ref, CONFIG_FILE)
     name = f"{ref}:{CONFIG_FILE}"
     return DEFAULTS if data is None else documents.parse(files.decode(data, name), name, Config)

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Literal
@@ -14,6 +14,7 @@ from .documents import Document
 from .errors import StewardError
 from .journal.writer import record
 from .repo import CONTEXT_FILE, Repo
+lazy from . import git, yaml_editing
 
 Clearance = Literal["public", "internal", "confidential", "secret"]
 MEND = "A person can mend it with: steward agent scope --writable PATH"
@@ -59,8 +60,6 @@ def create(
     repo: Repo, writable: list[str], readable: list[str] | None = None, agent: str | None = None
 ) -> Context:
     """Give a worktree its context file, and see that git ignores it."""
-    from . import git
-
     context = Context(
         base_commit=git.commit_of(repo.root, "HEAD"),
         agent_id=agent or default_agent(repo),
@@ -90,7 +89,7 @@ def update(repo: Repo, **changes: object) -> Context:
 
 
 @contextmanager
-def editing(repo: Repo) -> Iterator[Context]:
+def editing(repo: Repo) -> Generator[Context]:
     """A private copy of the context, saved on leaving."""
     with _locked(repo):
         context = documents.load(path_of(repo), Context)
@@ -143,7 +142,6 @@ def _rewritten(path: Path, fields: dict[str, object]) -> str:
         old, before = "", {}
     if "#" not in old:
         return yamlio.dump(fields)
-    from . import yaml_editing
 
     def change(document: dict[str, object]) -> None:
         for name, value in before.items():

@@ -4,7 +4,9 @@ import functools
 import re
 import unicodedata
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+lazy import difflib
+lazy from typing import Annotated
 
 import msgspec
 from msgspec import inspect as shapes
@@ -13,8 +15,6 @@ from . import files, yamlio
 from .errors import StewardError
 from .text import count
 from .yamlio import Location
-
-T = TypeVar("T")
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 # One word may stand for a list of one. With a separator in it, it could as well be several.
@@ -40,11 +40,11 @@ class FieldError(StewardError):
         self.problem = problem
 
 
-def load(path: Path, model: type[T]) -> T:
+def load[T](path: Path, model: type[T]) -> T:
     return parse(files.read_text(path), str(path), model)
 
 
-def parse(text: str, name: str, model: type[T]) -> T:
+def parse[T](text: str, name: str, model: type[T]) -> T:
     """Read YAML or JSON as `model`. The model, not YAML, decides whether `1.0` or `no` is text."""
     text = as_meant(text)
     # YAML reads JSON too, and finds duplicate keys in it.
@@ -56,7 +56,7 @@ def parse(text: str, name: str, model: type[T]) -> T:
         raise FieldError(error.location, error.problem, error.hint, source) from error
 
 
-def convert(data: Any, model: type[T]) -> T:
+def convert[T](data: Any, model: type[T]) -> T:
     """Check plain data against `model`. A `__post_init__` may raise ValueError to refuse a value."""
     return _convert(data, _shape_of(model), ())
 
@@ -69,8 +69,6 @@ def schema(model: type) -> dict[str, Any]:
 
 
 def suggestion(word: str, known: list[str]) -> str:
-    import difflib
-
     close = difflib.get_close_matches(word.lower(), known, n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(known)}."
 
@@ -193,8 +191,6 @@ def _convert_scalar(data: Any, shape: Any, at: Location) -> Any:
 
 @functools.cache
 def _scalar_type(kind: Any, constraints: tuple[Any, ...]) -> Any:
-    from typing import Annotated
-
     plain = {shapes.StrType: str, shapes.IntType: int, shapes.FloatType: float, shapes.BoolType: bool}[kind]
     limits = {k: v for k, v in zip(kind.__struct_fields__, constraints, strict=True) if v is not None}
     return Annotated[plain, msgspec.Meta(**limits)] if limits else plain

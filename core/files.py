@@ -17,7 +17,7 @@ def read_bytes(path: Path | str, limit: int = DOCUMENT_LIMIT) -> bytes:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise StewardError(f"{path} is not a regular file.")
-        _refuse_if_over(limit, status.st_size, path)
+        refuse_if_over(limit, status.st_size, path)
         with open(path, "rb", buffering=0) as file:
             return file.read()
     except OSError as error:
@@ -26,11 +26,11 @@ def read_bytes(path: Path | str, limit: int = DOCUMENT_LIMIT) -> bytes:
 
 def read_stream(stream: BinaryIO, name: str, limit: int = DOCUMENT_LIMIT) -> bytes:
     data = stream.read(limit + 1)
-    _refuse_if_over(limit, len(data), name)
+    refuse_if_over(limit, len(data), name)
     return data
 
 
-def _refuse_if_over(limit: int, size: int, name: Path | str) -> None:
+def refuse_if_over(limit: int, size: int, name: Path | str) -> None:
     if size > limit:
         raise StewardError(f"{name} is larger than the limit of {limit / MIB:g} MiB.")
 

@@ -1,23 +1,54 @@
-"""Many files of many commits, from one call to git."""
+"""Many files of many commits, from one git process."""
 
 import io
 import os
+import sys
 from pathlib import Path
+from subprocess import PIPE
+from typing import BinaryIO
 
-from . import git
+lazy from git import Git
+
+from . import files, git
+from .errors import StewardError
+
+_BATCH = "--batch=%(objectsize) %(objecttype)"
+
+
+class Reader:
+    """Reads files one after another, where each may name the next. git starts at the first.
+
+    GitPython's own object reads refuse a git older than 2.42, such as Debian 12's.
+    """
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._process: Git.AutoInterrupt | None = None
+
+    def read(self, name: str, limit: int = sys.maxsize) -> bytes | None:
+        """The content of a `commit:path` or a blob id, or None where there is no such file."""
+        if not name.isprintable():  # which the batch protocol cannot carry
+            return git.blob(self._root, *name.split(":", 1))
+        if self._process is None:
+            environment = {"GIT_DIR": str(self._root / ".git"), **git.QUIET_ENVIRONMENT}
+            self._process = Git(self._root).cat_file(_BATCH, as_process=True, istream=PIPE, env=environment)
+        assert self._process
+        self._process.stdin.write(_asked([name]))
+        self._process.stdin.flush()
+        try:
+            return _next_blob(self._process.stdout, name, limit)
+        except StewardError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._process = None  # GitPython ends a process that nothing refers to
 
 
 def contents(root: Path, names: list[str]) -> list[bytes | None]:
     """The content of each `commit:path`, or None where there is no such file."""
-    stream = io.BytesIO(
-        git.call(root, "cat-file", "--batch=%(objectsize) %(objecttype)", stdin=_asked(names)).stdout
-    )
-    found: list[bytes | None] = []
-    for _ in names:
-        size, _, kind = stream.readline().rstrip().partition(b" ")
-        data = stream.read(int(size) + 1)[:-1] if size.isdigit() and kind.isalpha() else None
-        found.append(data if kind == b"blob" else None)
-    return found
+    answers = io.BytesIO(git.call(root, "cat-file", _BATCH, stdin=_asked(names)).stdout)
+    return [_next_blob(answers, name) for name in names]
 
 
 def ids(root: Path, names: list[str]) -> list[str]:
@@ -43,6 +74,19 @@ def ids_in_worktree(root: Path, paths: list[str]) -> list[str]:
         if os.path.islink(root / path):
             known[path] = git.run(root, "hash-object", "--stdin", stdin=os.fsencode(os.readlink(root / path)))
     return [known.get(path, "") for path in paths]
+
+
+def _next_blob(answers: BinaryIO, name: str, limit: int = sys.maxsize) -> bytes | None:
+    header = answers.readline()
+    if not header:
+        raise git.GitError(f"git stopped while reading {name}.", "Run `git fsck`.")
+    size, _, kind = header.rstrip().partition(b" ")
+    if not (size.isdigit() and kind.isalpha()):
+        return None
+    files.refuse_if_over(limit, int(size), name)
+    content = answers.read(int(size))
+    answers.read(1)
+    return content if kind == b"blob" else None
 
 
 def _asked(names: list[str]) -> bytes:

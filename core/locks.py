@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -46,7 +46,7 @@ else:
         """One of any number of locks on a file. It holds against other processes, but not other threads."""
         try:
             fcntl.lockf(fd, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, slot)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             return False
         return True
 
@@ -73,7 +73,7 @@ def acquire(fd: int, name: Path, timeout: float) -> None:
 
 
 @contextmanager
-def locked(path: Path, timeout: float = 10) -> Iterator[None]:
+def locked(path: Path, timeout: float = 10) -> Generator[None]:
     """Hold the lock named by `path`, against other processes and other threads. It is not re-entrant."""
     path.parent.mkdir(parents=True, exist_ok=True)
     fd = open_lock(path)

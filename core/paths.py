@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+lazy from wcmatch import glob
+
 _MAGIC = re.compile(r"[*?\[{]")
 # These mean the agent's descriptors, and would resolve to ours.
 _OWN_DESCRIPTORS = ("/dev/std", "/dev/fd/", "/proc/self/fd/")
@@ -101,8 +103,15 @@ class PathSet:
                 (tree_globs if is_tree else file_globs).append(stem)
         self.everything = "" in trees
         self._trees = tuple(f"{tree}/" for tree in trees)
-        self._tree_glob = _compile([*tree_globs, *(f"{glob}/**" for glob in tree_globs)])
-        self._file_glob = _compile(file_globs)
+        self._tree_globs, self._file_globs = tree_globs, file_globs
+
+    @functools.cached_property
+    def _tree_glob(self) -> re.Pattern[str] | None:
+        return _compile([*self._tree_globs, *(f"{glob}/**" for glob in self._tree_globs)])
+
+    @functools.cached_property
+    def _file_glob(self) -> re.Pattern[str] | None:
+        return _compile(self._file_globs)
 
     def covers(self, path: str) -> bool:
         if self.covers_tree(path):
@@ -126,7 +135,5 @@ class PathSet:
 def _compile(globs: list[str]) -> re.Pattern[str] | None:
     if not globs:
         return None
-    from wcmatch import glob
-
     expressions, _ = glob.translate(globs, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE | glob.FORCEUNIX)
     return re.compile("|".join(f"(?:{expression})" for expression in expressions))

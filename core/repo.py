@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from .errors import StewardError
+lazy from . import git
 
 CONFIG_FILE = ".steward/config.yaml"
 LAUNCHER_FILE = ".steward/hook"
@@ -32,12 +33,10 @@ class Repo(Struct, frozen=True, cache_hash=True):
         """The branch that is checked out, or None when HEAD is detached."""
         head = _first_line(self.git_dir / "HEAD")
         if head == "ref: refs/heads/.invalid":  # the reftable format keeps HEAD elsewhere
-            from . import git
-
             return git.ask(self.root, "symbolic-ref", "--quiet", "--short", "HEAD")
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
 
-    def worktrees(self) -> list["Repo"]:
+    def worktrees(self) -> list[Repo]:
         """Every worktree of the clone that still exists, the main checkout first."""
         roots = [self.main]
         for link in sorted((self.common_dir / "worktrees").glob("*/gitdir")):

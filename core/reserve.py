@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+lazy import shutil
 
 from .files import MIB
 from .repo import Repo
@@ -29,6 +30,4 @@ def spend(repo: Repo) -> None:
 
 
 def _free_bytes(repo: Repo) -> int:
-    import shutil
-
     return shutil.disk_usage(repo.state).free

@@ -11,6 +11,7 @@ from .config import Config
 from .context import Context, path_of
 from .paths import PathSet
 from .repo import Repo
+lazy from . import git
 
 STAGING = ".wiki-context/staging/"
 MANIFESTS = "docs/impact"
@@ -62,8 +63,6 @@ class Scope:
     def _is_ignored(self, path: str) -> bool:
         asked, ignored = self._ignored.get(path, (-_IGNORED_CACHE_SECONDS, False))
         if not ignored or time.monotonic() - asked >= _IGNORED_CACHE_SECONDS:
-            from . import git
-
             # `build/` in .gitignore matches only a folder, and this one may not exist yet.
             spelled = path if os.path.lexists(self.repo.root / path) else f"{path}/"
             ignored = git.ask(self.repo.root, "check-ignore", "--", f"./{spelled}", timeout=5) is not None

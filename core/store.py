@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -45,7 +45,7 @@ def connect(repo: Repo) -> Connection:
 
 
 @contextmanager
-def transaction(repo: Repo) -> Iterator[Connection]:
+def transaction(repo: Repo) -> Generator[Connection]:
     """The only writer until the block ends. It may nest; an exception undoes the outermost block."""
     connection = connect(repo)
     if connection.in_transaction:

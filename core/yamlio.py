@@ -17,7 +17,7 @@ _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _BOOLEANS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,30})\Z")
 _FLOAT = re.compile(r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]{1,2})?\Z")
-_NO_KEY = object()
+_NO_KEY = sentinel("_NO_KEY")
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels."
 _SLIPS = {
     r"^ *\t": "Indent with spaces, not tabs.",

@@ -9,6 +9,10 @@ from ..core.agents import creation, mount, mount_plan
 from ..core.agents.mount_plan import Plan
 from ..core.agents.worktrees import Agent
 from ..core.repo import LAUNCHER_FILE, Repo
+lazy from ..core.knowledge.hub import reminder
+lazy from .engine import control
+lazy from .install.worktrees import make_live
+lazy from .rules.self_protection import protected
 
 
 def new(
@@ -21,8 +25,6 @@ def new(
     path: Path | None = None,
 ) -> Agent:
     """Make an agent's branch, worktree and context file, with the hooks live there."""
-    from .install.worktrees import make_live
-
     return creation.create(repo, name, writable, readable, base=base, path=path, equip=make_live)
 
 
@@ -32,10 +34,6 @@ def has_hooks(repo: Repo) -> bool:
 
 def run(agent: Agent, command: list[str], *, mounted: bool, announce: Callable[[Plan | None], None]) -> int:
     """Run a command as the agent, and return its exit code. `announce` is called just before it starts."""
-    from ..core.knowledge.hub import reminder
-    from .engine import control
-    from .rules.self_protection import protected
-
     repo = agent.repo
     settings = config.load(repo)
     context.create_once(repo, settings.default_writable)

@@ -5,6 +5,8 @@ import re
 import sys
 
 from .agent_shell import AGENT_VARIABLES
+lazy from .engine.lines import Switchboard
+lazy from .engine.startup import serve
 
 _SECRET_NAME = re.compile(
     r"(?!GIT_CONFIG_).*(KEY|TOKEN|SECRET|PASSW|CREDENTIAL|_PAT\Z|_HEADERS)", re.IGNORECASE
@@ -18,12 +20,8 @@ def main() -> None:
     host, event, root, user, cause = sys.argv[1:]
     _leave_the_host()
     # Before the slow imports, so that the launcher hears a heartbeat however busy the machine is.
-    from .engine.lines import Switchboard
-
     switchboard = Switchboard()
     line = switchboard.open(lambda data: sys.stdout.buffer.write(data) and sys.stdout.buffer.flush())
-
-    from .engine.startup import serve
 
     serve(switchboard, line, host, event, cause, root, for_user=bool(user))
     os._exit(0)  # a worker may still be waiting, and holds nothing that needs closing
@@ -38,9 +36,7 @@ def _leave_the_host() -> None:
         return
     if len(kept) < len(os.environ) or not sys.flags.utf8_mode:
         # Only a new program image takes them out of what /proc shows.
-        os.execve(
-            sys.executable, [sys.executable, "-EP", "-X", "utf8", "-m", __spec__.name, *sys.argv[1:]], kept
-        )
+        os.execve(sys.executable, [sys.executable, "-EP", "-m", __spec__.name, *sys.argv[1:]], kept)
     os.closerange(3, 256)
     if os.getpgrp() != os.getpid():
         os.setsid()

@@ -43,7 +43,7 @@ host=${1:-claude} event=${2:-PreToolUse} cause=absent code=
 [[ $! ]] && { kill $! 2>/dev/null; cause=interrupted; }
 [[ $asked ]] && ((SECONDS > 2)) && cause=silent
 if { read -r python <"$state/python"; } 2>/dev/null && [[ -x $python ]]; then
-    set -- "$python" -EP -X utf8 -m steward.hooks.entry "$host" "$event" "$root." "$3"
+    set -- "$python" -EP -m steward.hooks.entry "$host" "$event" "$root." "$3"
 else
     set -- steward-hook "$host" "$event" "$root." "$3"
 fi

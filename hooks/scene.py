@@ -1,7 +1,7 @@
 """Everything that a rule may look at while it judges one event."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from ..core import context, paths, scope, store
 from ..core.config import Config
@@ -14,8 +14,6 @@ from ..core.sessions import Session
 from .call import Call
 from .effects import Effects
 from .trail import Trail
-
-T = TypeVar("T")
 
 
 class Scene:
@@ -58,7 +56,7 @@ class Scene:
         self.renew(effects)
 
     @classmethod
-    def empty(cls, repo: Repo, config: Config) -> "Scene":
+    def empty(cls, repo: Repo, config: Config) -> Scene:
         """A worktree's scene with no call in it yet."""
         return cls(Call(host="", event="Other", cwd=str(repo.root)), Effects(), repo, config)
 
@@ -82,7 +80,7 @@ class Scene:
         """The write and read set, or None while the context file is missing or broken."""
         return self.context and scope.of(self.repo, self.config, self.context)
 
-    def stored(self, read: Callable[..., T], *arguments: Hashable) -> T:
+    def stored[T](self, read: Callable[..., T], *arguments: Hashable) -> T:
         """`read(repo, *arguments)`, asked of the store again only after the journal has told of a change."""
         if self.from_store is None:
             return read(self.repo, *arguments)

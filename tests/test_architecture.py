@@ -36,7 +36,7 @@ def test_imports_go_one_way(layer):
 
 
 def heavy_modules_after(statement):
-    heavy = "{'textual', 'rich', 'git', 'sqlglot', 'httpx', 'mcp', 'graphql', 'tree_sitter', 'click'}"
+    heavy = "{'textual', 'rich', 'git', 'sqlglot', 'httpx2', 'mcp', 'graphql', 'tree_sitter', 'click'}"
     probe = f"import sys; {statement}; print(*sorted({heavy} & set(sys.modules)))"
     return subprocess.run(
         [sys.executable, "-c", probe], capture_output=True, text=True, check=True

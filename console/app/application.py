@@ -33,6 +33,8 @@ from .notices import Notices
 from .preferences import Preferences
 from .tab import Tab
 from .tabs import TABS
+lazy from ..widgets.dialogs import Viewer
+lazy from . import help
 
 TOASTS_AT_ONCE = 3
 
@@ -210,13 +212,9 @@ class StewardApp(OrderlyApp):
         self.glances.refresh(TABS)
 
     def action_help(self) -> None:
-        from . import help
-
         self.view(help.screen(self))
 
     def action_palette(self) -> None:
-        from . import help
-
         self.open_dialog(help.palette(self), self.call_next)
 
     def action_alarms(self) -> None:
@@ -262,8 +260,6 @@ class StewardApp(OrderlyApp):
             self._driver.write(sequence)
 
     def view(self, detail: Detail) -> None:
-        from ..widgets.dialogs import Viewer
-
         self.open_dialog(Viewer(detail))
 
     def copy(self, text: str) -> None:

@@ -25,7 +25,7 @@ class Glances:
         self._repos = repos
         self._changed = changed
         self._modules: dict[str, ModuleType] = {}
-        self._due = dict.fromkeys(GLANCED, 0.0)
+        self._due: dict[str, float] = dict.fromkeys(GLANCED, 0.0)
         self._jobs = {
             tab: Repeated(
                 node, partial(self._look, tab), partial(self._keep, tab), rest=0.2 if tab == "inbox" else 1

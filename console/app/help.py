@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.table import Table
@@ -17,12 +16,10 @@ from ..widgets.rows import Row
 from . import preferences, themes
 from .keyboard import MainScreen
 from .tab import Change, bindings_of
-
-if TYPE_CHECKING:
-    from .application import StewardApp
+lazy from .application import StewardApp
 
 
-def screen(app: "StewardApp") -> Detail:
+def screen(app: StewardApp) -> Detail:
     tab = app.tabs[app.tab_name]
     general = [each for each in bindings_of(type(app)) if not str(each.id).startswith("tab.")]
     digits = Binding(
@@ -40,7 +37,7 @@ def screen(app: "StewardApp") -> Detail:
     return Detail("Keys", [*body, parts.heading("Files"), parts.facts(places)])
 
 
-def palette(app: "StewardApp") -> Palette[Callable[[], object]]:
+def palette(app: StewardApp) -> Palette[Callable[[], object]]:
     """This tab's actions that can be taken now, then the console's own."""
     tab = app.tabs[app.tab_name]
     subject = tab.subject()
@@ -63,7 +60,7 @@ def palette(app: "StewardApp") -> Palette[Callable[[], object]]:
     return Palette(rows)
 
 
-def _keys(app: "StewardApp", bindings: list[Binding]) -> Table:
+def _keys(app: StewardApp, bindings: list[Binding]) -> Table:
     grid = Table.grid(padding=(0, 1))
     grid.add_column(style="bold accent", width=11)
     grid.add_column(width=18)
@@ -73,5 +70,5 @@ def _keys(app: "StewardApp", bindings: list[Binding]) -> Table:
     return grid
 
 
-def _names(app: "StewardApp", binding: Binding) -> str:
+def _names(app: StewardApp, binding: Binding) -> str:
     return " ".join(app.get_key_display(binding.with_key(key)) for key in binding.key.split(","))

@@ -7,17 +7,14 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Generic, TypeVar
 
 from textual.dom import DOMNode
 
 from ...core import masking
 from ...core.errors import StewardError
 
-T = TypeVar("T")
 
-
-async def in_thread(work: Callable[[], T], *, finish: bool = False) -> T:
+async def in_thread[T](work: Callable[[], T], *, finish: bool = False) -> T:
     """Only work that must `finish` keeps the process alive after the console has closed."""
     loop = asyncio.get_running_loop()
     outcome: asyncio.Future[T] = loop.create_future()
@@ -46,7 +43,7 @@ def explain(error: Exception) -> str:
     return masking.mask(f"steward has a bug: {error!r} in {where.name}, {where.filename}:{where.lineno}.")
 
 
-class Repeated(Generic[T]):
+class Repeated[T]:
     """A job that runs once at a time. However often it is requested meanwhile, it then runs once more."""
 
     def __init__(

@@ -3,14 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TypeVar
 
 from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.screen import Screen
-
-T = TypeVar("T")
 
 TYPING_SECONDS = 1
 
@@ -36,7 +33,7 @@ class OrderlyApp(App[None]):
     def get_default_screen(self) -> Screen[None]:
         return MainScreen()
 
-    def open_dialog(self, dialog: Screen[T], then: Callable[[T], object] | None = None) -> None:
+    def open_dialog[T](self, dialog: Screen[T], then: Callable[[T], object] | None = None) -> None:
         """`then` gets the dialog's answer, if there is one."""
 
         def answered(answer: T | None) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.repo import Repo
+lazy from .application import StewardApp
 
 ENDING_SIGNALS = () if sys.platform == "win32" else (signal.SIGTERM, signal.SIGHUP)
 
@@ -21,8 +22,6 @@ def run(repos: Sequence[Repo], *, mouse: bool | None = None, **options: Any) -> 
     os.environ.setdefault("TEXTUAL_FPS", "250")
     # A search or a load in a thread must not keep keys waiting.
     sys.setswitchinterval(0.001)
-    from .application import StewardApp
-
     app = StewardApp(repos, **options)
 
     def started() -> None:

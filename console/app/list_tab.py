@@ -1,7 +1,7 @@
 """A tab made of a list that can be filtered, and a pane that shows the selected row in full."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -16,16 +16,16 @@ from ..widgets.rows import Row, RowList
 from . import query
 from .jobs import Repeated, explain
 from .tab import Change, Tab
+lazy from ..widgets.filter_bar import FilterBar
 
 __all__ = ["Binding", "Change", "Column", "Detail", "ListTab", "Row", "parts"]
 
-T = TypeVar("T")
 
 SIDE_BY_SIDE_WIDTH = 160
 DESCRIBE_AFTER_SECONDS = 0.06
 
 
-class ListTab(Tab, Generic[T]):
+class ListTab[T](Tab):
     TITLE: ClassVar[str] = ""
     COLUMNS: ClassVar[Sequence[Column]] = ()
     # A headline, then lines that say how to fill the tab, with commands in `backticks`.
@@ -174,8 +174,6 @@ class ListTab(Tab, Generic[T]):
         self.app.copy((current and self.detail.detail.copy) or self.selected.text)
 
     async def action_filter(self) -> None:
-        from ..widgets.filter_bar import FilterBar
-
         self.remove_class("zoomed")
         if not self.query(FilterBar):
             await self.mount(FilterBar(self.FILTER_HINT, self.set_filter, self._focus_pane))

@@ -1,19 +1,16 @@
 """The theme in use: chosen live, remembered, and reloaded when its file is saved."""
 
-from typing import TYPE_CHECKING
-
 from ...core import documents, files
 from ...core.errors import StewardError
 from ..widgets.painter import Painter
 from . import preferences, themes
 from .jobs import explain
-
-if TYPE_CHECKING:
-    from .application import StewardApp
+lazy from ..widgets.menus import Choose
+lazy from .application import StewardApp
 
 
 class Look:
-    def __init__(self, app: "StewardApp", name: str) -> None:
+    def __init__(self, app: StewardApp, name: str) -> None:
         self._app = app
         self.name = themes.DEFAULT
         self._file, self._fingerprint = themes.BUILT_IN / f"{self.name}.yaml", None
@@ -39,8 +36,6 @@ class Look:
 
     def choose(self) -> None:
         """Each theme is tried on as the cursor reaches it."""
-        from ..widgets.menus import Choose
-
         before = self.name
         dialog = Choose(
             "Theme",

@@ -1,7 +1,6 @@
 """Makes a new request or a failed hook noticed, from any tab and from outside the terminal."""
 
 import time
-from typing import TYPE_CHECKING
 
 from textual.cache import LRUCache
 
@@ -9,9 +8,7 @@ from ...core.journal.segments import Record
 from ..widgets.columns import clipped
 from . import outside
 from .feed import Entry
-
-if TYPE_CHECKING:
-    from .application import StewardApp
+lazy from .application import StewardApp
 
 # However many arrive, the person is disturbed at most this often.
 QUIET_SECONDS = 2
@@ -19,7 +16,7 @@ _WHAT = {"call": "is blocked", "breach": "wrote outside its write set"}
 
 
 class Notices:
-    def __init__(self, app: "StewardApp") -> None:
+    def __init__(self, app: StewardApp) -> None:
         self._app = app
         self._told: LRUCache[tuple[str, str], bool] = LRUCache(1000)
         self._untold: list[Record] = []

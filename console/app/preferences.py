@@ -6,6 +6,7 @@ from typing import Literal
 
 from ...core import documents, files
 from ...core.documents import Document
+lazy from ...core import yaml_editing
 
 
 class Preferences(Document):
@@ -32,8 +33,6 @@ def load() -> Preferences:
 
 
 def remember_theme(name: str) -> None:
-    from ...core import yaml_editing
-
     load()  # a file that cannot be read is not written over
     text = files.read_text(path()) if path().exists() else "version: 1\n"
     files.write_atomic(path(), yaml_editing.edited(text, lambda settings: settings.update(theme=name)))

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from ahocorasick_rs import BytesAhoCorasick
+lazy from ahocorasick_rs import BytesAhoCorasick
 
 # Short enough that its spellings are few, and are all looked for in one vectorised pass.
 PROBE_BYTES = 4
@@ -41,9 +39,7 @@ class Sieve:
                 yield start, block[start:end]
 
 
-def _probe_for(needle: bytes, lowered: bytes) -> "BytesAhoCorasick | None":
-    from ahocorasick_rs import BytesAhoCorasick
-
+def _probe_for(needle: bytes, lowered: bytes) -> BytesAhoCorasick | None:
     for start in range(max(1, len(needle) - PROBE_BYTES + 1)):
         piece = needle[start : start + PROBE_BYTES]
         if piece not in lowered:

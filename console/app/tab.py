@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from textual.binding import Binding
 from textual.widget import Widget
@@ -12,11 +12,9 @@ from ...core.repo import Repo
 from ..widgets.detail import Detail
 from .feed import Entry
 from .jobs import Repeated, explain, in_thread
-
-if TYPE_CHECKING:
-    from .application import StewardApp
-
-T = TypeVar("T")
+lazy from ..widgets.dialogs import Ask, Confirm
+lazy from ..widgets.menus import Choose
+lazy from .application import StewardApp
 
 
 class Change(Binding):
@@ -31,7 +29,7 @@ def bindings_of(kind: type) -> list[Binding]:
 
 
 class Tab(Widget):
-    app: "StewardApp"  # pyright: ignore[reportIncompatibleVariableOverride]
+    app: StewardApp  # pyright: ignore[reportIncompatibleVariableOverride]
 
     # The kinds of journal record after which the tab loads again.
     KINDS: ClassVar[Sequence[str]] = ()
@@ -86,7 +84,7 @@ class Tab(Widget):
         changes = (each.action for each in bindings_of(type(self)) if isinstance(each, Change))
         return self.app.read_only if self.app.read_only and action in changes else self.why_not(action)
 
-    def act(
+    def act[T](
         self,
         work: Callable[[], T],
         done: str | Callable[[T], object] = "",
@@ -116,20 +114,14 @@ class Tab(Widget):
         required: bool = False,
     ) -> None:
         """Ask for a line of text. As with each dialog, `then` is not called after Esc."""
-        from ..widgets.dialogs import Ask
-
         self.app.open_dialog(Ask(title, message, value, placeholder, required), then)
 
     def confirm(self, title: str, message: str, then: Callable[[], object]) -> None:
-        from ..widgets.dialogs import Confirm
-
         self.app.open_dialog(Confirm(title, message), lambda _: then())
 
-    def choose(
+    def choose[T](
         self, title: str, options: Mapping[str, T], then: Callable[[T], object], current: T | None = None
     ) -> None:
-        from ..widgets.menus import Choose
-
         self.app.open_dialog(Choose(title, options, current), then)
 
     def view(self, detail: Detail) -> None:
@@ -145,7 +137,7 @@ class Tab(Widget):
     def on_mount(self) -> None:
         self.set_interval(self.REFRESH_SECONDS, self.reload)
 
-    async def _act(self, work: Callable[[], T], done: str | Callable[[T], object], busy: str) -> None:
+    async def _act[T](self, work: Callable[[], T], done: str | Callable[[T], object], busy: str) -> None:
         try:
             result = await in_thread(work, finish=True)
         except Exception as error:

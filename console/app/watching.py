@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Self
 
+lazy from watchdog import events
+lazy from watchdog.observers import Observer
+
 
 class Watcher:
     def __init__(self, stirred: Callable[[], object]) -> None:
-        from watchdog import events
-        from watchdog.observers import Observer
-
         class Handler(events.FileSystemEventHandler):
             def dispatch(self, event: events.FileSystemEvent) -> None:
                 stirred()

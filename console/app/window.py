@@ -1,14 +1,12 @@
 """The stretch of history that Live holds in memory."""
 
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ...core.journal.reader import BEGINNING
 from . import history
 from .feed import Entry
 from .history import Cursors, Page, Search
-
-T = TypeVar("T")
 
 MOST_ROWS = 1000
 PAGE_ROWS = 150
@@ -21,7 +19,7 @@ class Growth(NamedTuple):
     page: Page
 
 
-class Window(Generic[T]):
+class Window[T]:
     """Every match between `starts` and `stops`, oldest first. What is dropped at one end is read again if wanted."""
 
     def __init__(
@@ -69,7 +67,7 @@ class Window(Generic[T]):
         elif growth and growth.cursors is self.stops:
             self._add_newer(growth.page)
 
-    def around(self, index: int, search: Search) -> "Window[T]":
+    def around(self, index: int, search: Search) -> Window[T]:
         """A window for another search, which starts from one of this one's rows."""
         entry = self._entries[index]
         window = Window(search, self.heard, self._to_row)

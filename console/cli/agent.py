@@ -12,6 +12,9 @@ from ...core.repo import Repo
 from ...core.text import count
 from . import agent_view, output
 from .path_lists import PathListCommand
+lazy from ...core.agents import checking, finishing, overview, removal
+lazy from ...hooks import agents
+lazy from . import run_view
 
 
 @click.group("agent")
@@ -64,8 +67,6 @@ def new(
     as_json: bool,
 ) -> None:
     """Make a branch, a worktree and a write set for an agent."""
-    from ...hooks import agents
-
     output.require_person("agent new")
     repo = output.current_repo()
     agent = agents.new(
@@ -82,8 +83,6 @@ def new(
 @output.common
 def list_(as_json: bool) -> None:
     """Show each worktree's branch, write set, sessions, leases and distance from the base."""
-    from ...core.agents import overview
-
     agent_view.show_list(overview.summaries(output.current_repo()), as_json)
 
 
@@ -124,8 +123,6 @@ def scope(
 @output.common
 def check(name: str | None, as_json: bool) -> None:
     """Find changes outside the write set, and conflicts to come. Exits 1 on either."""
-    from ...core.agents import checking
-
     report = checking.check(worktrees.named(output.current_repo(), name))
     agent_view.show_check(report, as_json)
     sys.exit(0 if report.ok else 1)
@@ -136,9 +133,6 @@ def check(name: str | None, as_json: bool) -> None:
 @output.common
 def finish(name: str | None, as_json: bool) -> None:
     """Fetch, rebase, check, test and gate an agent's branch. It never merges or pushes."""
-    from ...core.agents import finishing
-    from . import run_view
-
     agent = worktrees.named(output.current_repo(), name)
     run = finishing.finish(agent, lambda step: output.say(f"{step}…", style="dim", err=True))
     run_view.show(run, as_json, agent.repo)
@@ -153,8 +147,6 @@ def finish(name: str | None, as_json: bool) -> None:
 @output.common
 def remove(name: str, force: bool, as_json: bool) -> None:
     """Remove an agent's worktree and merged branch. It refuses to drop work."""
-    from ...core.agents import removal
-
     output.require_person("agent remove")
     agent_view.show_removed(removal.remove(output.current_repo(), name, force=force), as_json)
 
@@ -166,8 +158,6 @@ def remove(name: str, force: bool, as_json: bool) -> None:
 @output.common
 def run(name: str, program: tuple[str, ...], no_mount: bool, as_json: bool) -> None:
     """Run an agent with everything but its write set read-only. Exits as the command does."""
-    from ...hooks import agents
-
     output.require_person("agent run")
     agent = worktrees.named(output.current_repo(), name)
     code = agents.run(
@@ -224,8 +214,6 @@ def lease() -> None:
 @output.common
 def list_leases(as_json: bool) -> None:
     """Show who holds each lease."""
-    from ...core.agents import overview
-
     agent_view.show_leases(overview.lease_summaries(output.current_repo()), as_json)
 
 

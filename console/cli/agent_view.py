@@ -1,18 +1,15 @@
 """How `steward agent` prints what it found."""
 
-from typing import TYPE_CHECKING
-
 from ...core import clock
 from ...core.agents import worktrees
 from ...core.agents.worktrees import Agent
 from ...core.text import count
 from . import output
-
-if TYPE_CHECKING:
-    from ...core.agents.checking import Report
-    from ...core.agents.mount_plan import Plan
-    from ...core.agents.overview import LeaseSummary, Summary
-    from ...core.agents.removal import Removed
+lazy from ...core.agents import overview
+lazy from ...core.agents.checking import Report
+lazy from ...core.agents.mount_plan import Plan
+lazy from ...core.agents.overview import LeaseSummary, Summary
+lazy from ...core.agents.removal import Removed
 
 
 def show_result(result: object, said: str, as_json: bool) -> None:
@@ -23,8 +20,6 @@ def show_result(result: object, said: str, as_json: bool) -> None:
 
 
 def show_scope(agent: Agent, as_json: bool) -> None:
-    from ...core.agents import overview
-
     writable, readable = agent.given.writable_paths, agent.given.readable_paths
     overlaps = overview.overlaps(agent, worktrees.agents(agent.repo))
     where = {"name": agent.name, "path": str(agent.repo.root), "branch": agent.branch}
@@ -36,7 +31,7 @@ def show_scope(agent: Agent, as_json: bool) -> None:
         output.warn(f"The write set overlaps {overlap.agent}'s, in {', '.join(overlap.paths)}.")
 
 
-def show_list(summaries: "list[Summary]", as_json: bool) -> None:
+def show_list(summaries: list[Summary], as_json: bool) -> None:
     if as_json:
         output.print_json(summaries)
     else:
@@ -59,7 +54,7 @@ def show_list(summaries: "list[Summary]", as_json: bool) -> None:
             output.warn(f"Warning: {each.name}: {warning}")
 
 
-def show_check(report: "Report", as_json: bool) -> None:
+def show_check(report: Report, as_json: bool) -> None:
     if as_json:
         output.print_json(report)
         return
@@ -75,7 +70,7 @@ def show_check(report: "Report", as_json: bool) -> None:
     output.say(f"{'✓' if report.ok else '✗'} {said}", style="green" if report.ok else "red")
 
 
-def show_removed(removed: "Removed", as_json: bool) -> None:
+def show_removed(removed: Removed, as_json: bool) -> None:
     lines = [f"Removed {removed.path}."]
     if removed.branch:
         fate = "was merged, and is deleted" if removed.branch_deleted else "is kept"
@@ -87,7 +82,7 @@ def show_removed(removed: "Removed", as_json: bool) -> None:
     show_result(removed, "\n".join(lines), as_json)
 
 
-def show_leases(held: "list[LeaseSummary]", as_json: bool) -> None:
+def show_leases(held: list[LeaseSummary], as_json: bool) -> None:
     if as_json:
         output.print_json(held)
         return
@@ -104,7 +99,7 @@ def show_leases(held: "list[LeaseSummary]", as_json: bool) -> None:
     output.table(("Contract", "Holder", "Branch", "Heard", "State"), rows, empty="Nobody holds a lease.")
 
 
-def announce(agent: Agent, plan: "Plan | None") -> None:
+def announce(agent: Agent, plan: Plan | None) -> None:
     """Say, before an agent starts, what protects the repository from it."""
     writable = ", ".join(agent.given.writable_paths) or "nothing"
     if plan is None:

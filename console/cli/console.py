@@ -9,6 +9,7 @@ from ...core import repo
 from ...core.errors import StewardError, UsageError
 from ..app.tabs import TABS
 from . import output
+lazy from ..app import launch, themes
 
 
 @click.command("console")
@@ -51,8 +52,6 @@ def command(
     except StewardError as error:
         refusal = str(error)
     require_terminal("Use `steward log --follow` and `steward release list` instead.")
-    from ..app import launch
-
     sys.exit(launch.run(list(reversed(repos.values())), mouse=mouse, tab=tab, theme=theme, read_only=refusal))
 
 
@@ -62,8 +61,6 @@ def require_terminal(hint: str) -> None:
 
 
 def _list_themes(as_json: bool) -> None:
-    from ..app import themes
-
     if as_json:
         output.print_json({"folder": themes.user_folder(), "themes": themes.available()})
     else:

@@ -8,16 +8,16 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ...core.errors import StewardError, UsageError
 from . import output
 from .console import require_terminal
-
-if TYPE_CHECKING:
-    from ..demo.stage import Stage
+lazy from ..app import launch
+lazy from ..demo import build, script
+lazy from ..demo import history as past
+lazy from ..demo.stage import Stage
 
 
 @click.command("demo")
@@ -45,8 +45,6 @@ def command(headless: Path | None, history: int, as_json: bool) -> None:
 
 
 def _build_headless(folder: Path, history: int) -> Path:
-    from ..demo import build
-
     # What is there already is never touched.
     if folder.exists() and any(folder.iterdir()):
         if (folder / "shop").exists() or (folder / "steward-demo").exists():
@@ -61,9 +59,6 @@ def _build_headless(folder: Path, history: int) -> Path:
 
 
 def _show(history: int) -> int:
-    from ..app import launch
-    from ..demo import build
-
     for number in launch.ENDING_SIGNALS:
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     with contextlib.ExitStack() as cleanup:
@@ -72,7 +67,7 @@ def _show(history: int) -> int:
         cleanup.callback(build.strike, folder)
         stage = _set_stage(folder, history)
         with open(folder / "players.log", "wb") as log:
-            module = [sys.executable, "-P", "-X", "utf8", "-m", "steward.console.demo.players", folder]
+            module = [sys.executable, "-EP", "-m", "steward.console.demo.players", folder]
             players = subprocess.Popen(
                 module, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
             )
@@ -80,10 +75,7 @@ def _show(history: int) -> int:
         return launch.run([stage.shop], note="scripted demo")
 
 
-def _set_stage(folder: Path, history: int) -> "Stage":
-    from ..demo import build, script
-    from ..demo import history as past
-
+def _set_stage(folder: Path, history: int) -> Stage:
     build.isolate(folder)
     stage = build.lay_out(folder)
     if history:

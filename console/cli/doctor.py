@@ -5,6 +5,9 @@ import sys
 import click
 
 from . import installs, output
+lazy from ...core import repo
+lazy from ...hooks.doctor.examination import examine
+lazy from ...hooks.doctor.site import Site
 
 _MARKS = {"ok": ("ok  ", "green"), "warn": ("warn", "yellow"), "fail": ("FAIL", "red")}
 
@@ -17,10 +20,6 @@ def command(ci: bool, as_json: bool) -> None:
 
     It sends a call that must be denied through each host's registered command. Exit 1 if a check fails.
     """
-    from ...core import repo
-    from ...hooks.doctor.examination import examine
-    from ...hooks.doctor.site import Site
-
     place = installs.chosen()
     report = examine(Site(place, user=place == repo.for_user(), ci=ci))
     if as_json:

@@ -4,6 +4,8 @@ import click
 
 from ...core.text import count
 from . import installs, output
+lazy from ...core import clock
+lazy from ...hooks.engine import control
 
 
 @click.group("engine")
@@ -15,9 +17,6 @@ def command() -> None:
 @installs.common
 def status(as_json: bool) -> None:
     """Say whether an engine is running."""
-    from ...core import clock
-    from ...hooks.engine import control
-
     found = control.status(installs.chosen())
     if as_json:
         output.print_json(found)
@@ -34,8 +33,6 @@ def status(as_json: bool) -> None:
 @installs.common
 def stop(as_json: bool) -> None:
     """Stop the engine. Nothing is lost."""
-    from ...hooks.engine import control
-
     output.require_person("engine stop")
     stopped = control.stop(installs.chosen())
     if as_json:

@@ -2,18 +2,23 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ...core.text import count
 from . import output
-
-if TYPE_CHECKING:
-    from ...core.health.results import Loop
-    from ...core.health.subject import Subject
-    from ...core.runs.model import Run
+lazy from ...core import repo
+lazy from ...core.errors import StewardError
+lazy from ...core.health import loops, report, subject
+lazy from ...core.health import schedule as schedules
+lazy from ...core.health.results import Loop
+lazy from ...core.health.subject import Subject
+lazy from ...core.runs.model import Run
+lazy from ...hooks.doctor import pulse
+lazy from . import run_view
 
 _path_option = click.option(
     "--path",
@@ -24,7 +29,7 @@ _path_option = click.option(
 )
 
 
-def _loop_options(function: output.Function) -> output.Function:
+def _loop_options[F: Callable[..., Any]](function: F) -> F:
     scheduled = click.option("--scheduled", is_flag=True, help="Record that a schedule started the run.")
     commit = click.option("--commit", is_flag=True, help="In a hub: commit and push the report.")
     return _path_option(scheduled(commit(output.common(function))))
@@ -48,8 +53,6 @@ def daily(**options: Any) -> None:
 @_loop_options
 def weekly(**options: Any) -> None:
     """Report backflow patterns, gaps, entities that services could share, and the metrics."""
-    from ...hooks.doctor import pulse
-
     _run("weekly", hook_load=pulse.hook_load, **options)
 
 
@@ -71,8 +74,6 @@ def schedule(
     as_json: bool,
 ) -> None:
     """Run the daily loop every day, and the weekly one on Mondays."""
-    from ...core.health import schedule as schedules
-
     if forge and (cron or remove):
         raise click.UsageError(
             "--ci goes with neither --cron nor --remove. To stop CI jobs, delete their files."
@@ -96,9 +97,7 @@ def schedule(
         output.say(f"→ {step}")
 
 
-def _run(loop: "Loop", folder: Path | None, scheduled: bool, as_json: bool, **options: Any) -> None:
-    from ...core.health import loops
-
+def _run(loop: Loop, folder: Path | None, scheduled: bool, as_json: bool, **options: Any) -> None:
     with output.progress("Reading pages") as progress:
         trigger = "schedule" if scheduled else "manual"
         run = loops.run(_subject(folder), loop, trigger=trigger, parallel=True, progress=progress, **options)
@@ -109,10 +108,7 @@ def _run(loop: "Loop", folder: Path | None, scheduled: bool, as_json: bool, **op
     sys.exit(1 if run.blocking else 0)
 
 
-def _show(run: "Run") -> None:
-    from ...core.health import report
-    from . import run_view
-
+def _show(run: Run) -> None:
     for rows in filter(None, map(run.data.get, ("services", "metrics"))):
         output.table([key.capitalize() for key in rows[0]], (list(row.values()) for row in rows))
         output.say()
@@ -123,11 +119,7 @@ def _show(run: "Run") -> None:
         output.say(f"  {count(run.data['pages'], 'page')}. Report: {run.data['report']}")
 
 
-def _subject(folder: Path | None) -> "Subject":
-    from ...core import repo
-    from ...core.errors import StewardError
-    from ...core.health import subject
-
+def _subject(folder: Path | None) -> Subject:
     here = repo.find(os.getcwd())
     if folder:
         return subject.of_folder(folder, here)

@@ -3,7 +3,8 @@
 import contextlib
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import select
 
 import click
 from msgspec.structs import asdict
@@ -12,12 +13,15 @@ from ...core import clock, files
 from ...core.errors import RevisionConflict, StewardError, UsageError
 from ...core.text import count
 from . import output
-
-if TYPE_CHECKING:
-    from ...core.knowledge.hub.digest import Digest
-    from ...core.knowledge.hub.progress import Progress
-    from ...core.knowledge.hub.status import Status
-    from ...hooks.install.hub import Report
+lazy from ...core.knowledge.hub import change as changes
+lazy from ...core.knowledge.hub import digest as digests
+lazy from ...core.knowledge.hub import layout, service, staging, watching
+lazy from ...core.knowledge.hub import status as statuses
+lazy from ...core.knowledge.hub.digest import Digest
+lazy from ...core.knowledge.hub.progress import Progress
+lazy from ...core.knowledge.hub.status import Status
+lazy from ...hooks.install import hub
+lazy from ...hooks.install.hub import Report
 
 _COLOURS = {"PENDING": "yellow", "COMMITTED": "cyan", "ACKED": "green"}
 _OLD_ACKS_SHOWN = 10
@@ -37,8 +41,6 @@ def command() -> None:
 @output.common
 def init(folder: Path, ci: str | None, as_json: bool) -> None:
     """Make DIR a hub: a git repository with wiki/, signals/ and outputs/."""
-    from ...hooks.install import hub
-
     report = hub.init(folder, ci)
     _show_files(report, f"{report.hub} is a hub.", as_json)
 
@@ -49,8 +51,6 @@ def init(folder: Path, ci: str | None, as_json: bool) -> None:
 @output.common
 def join(address: str, service: str, as_json: bool) -> None:
     """Make this repository a service of HUB, a path or a git URL."""
-    from ...hooks.install import hub
-
     report = hub.join(output.current_repo(), address, service)
     _show_files(report, f"Joined {report.hub} as {report.service}.", as_json)
 
@@ -60,8 +60,6 @@ def join(address: str, service: str, as_json: bool) -> None:
 @output.common
 def status(offline: bool, as_json: bool) -> None:
     """Show how far each change has come, and clear those that the hub has acknowledged."""
-    from ...core.knowledge.hub import status as statuses
-
     repo = output.current_repo()
     found = statuses.look(repo, fetch=not offline)
     if found.error:
@@ -77,8 +75,6 @@ def status(offline: bool, as_json: bool) -> None:
 @output.common
 def pull(as_json: bool) -> None:
     """Bring steward's clone of the hub up to date, by fast-forward only."""
-    from ...core.knowledge.hub import service
-
     pulled = service.pull(output.current_repo(), seen=True)
     if as_json:
         output.print_json(pulled)
@@ -103,9 +99,6 @@ def push(change: str | None, source: str | None, replace: bool, as_json: bool) -
     architecture_decisions: [{title: Refund window, summary: Refunds close after 14 days}]
     glossary_terms: [{cn: 退款, en: Refund, definition: Money returned for an order}]
     """
-    from ...core.knowledge.hub import change as changes
-    from ...core.knowledge.hub import layout, service
-
     repo = output.current_repo()
     layout.membership(repo)
     name = None if change is None else changes.checked_name(change, "change_name")
@@ -134,8 +127,6 @@ def push(change: str | None, source: str | None, replace: bool, as_json: bool) -
 @output.common
 def drop(change: str, as_json: bool) -> None:
     """Give up a staged change. What the hub already has stays there."""
-    from ...core.knowledge.hub import layout, staging
-
     repo = output.current_repo()
     layout.membership(repo)
     staging.drop(repo, change)
@@ -158,8 +149,6 @@ def drop(change: str, as_json: bool) -> None:
 @output.common
 def digest(watch: bool, interval: float, as_json: bool) -> None:
     """In a checkout of the hub: merge pushed signals into the wiki, and acknowledge them."""
-    from ...core.knowledge.hub import digest as digests
-
     repo = output.current_repo()
     if watch:
         with contextlib.suppress(KeyboardInterrupt):
@@ -172,8 +161,6 @@ def digest(watch: bool, interval: float, as_json: bool) -> None:
 
 
 def _watch(interval: float, as_json: bool) -> None:
-    from ...core.knowledge.hub import watching
-
     last_problem = None
     for done in watching.watch(output.current_repo(), interval):
         problem = str(done) if isinstance(done, StewardError) else done.error
@@ -196,8 +183,6 @@ def _change_file(file: str | None) -> tuple[bytes, str]:
 
 def _piped_change() -> bytes:
     """With no name given, stdin may be open and silent, or hold what was meant for a git hook."""
-    import select
-
     try:
         is_ready = bool(select.select([sys.stdin], [], [], 0)[0])
     except OSError:  # Windows can ask this only of a socket
@@ -206,7 +191,7 @@ def _piped_change() -> bytes:
     return data if b"change_name" in data else b""
 
 
-def _show_status(found: "Status") -> None:
+def _show_status(found: Status) -> None:
     current = [each for each in found.changes if each.state != "ACKED" or each.staged]
     old = [each for each in found.changes if each.state == "ACKED" and not each.staged]
     behind = f"{count(found.commits_behind, 'commit')} behind"
@@ -223,7 +208,7 @@ def _show_status(found: "Status") -> None:
         output.say(f"… and {len(old) - _OLD_ACKS_SHOWN} older. --json prints them all.", style="dim")
 
 
-def _show_digest(done: "Digest", as_json: bool, *, one_line: bool = False) -> None:
+def _show_digest(done: Digest, as_json: bool, *, one_line: bool = False) -> None:
     if as_json:
         output.print_json(done, one_line=one_line)
         return
@@ -244,7 +229,7 @@ def _show_digest(done: "Digest", as_json: bool, *, one_line: bool = False) -> No
         output.say("Nothing new to digest.")
 
 
-def _show_files(report: "Report", headline: str, as_json: bool) -> None:
+def _show_files(report: Report, headline: str, as_json: bool) -> None:
     if as_json:
         output.print_json(report)
         return
@@ -258,7 +243,7 @@ def _show_files(report: "Report", headline: str, as_json: bool) -> None:
         output.say(f"→ {step}")
 
 
-def _table(changes: "list[Progress]", empty: str) -> None:
+def _table(changes: list[Progress], empty: str) -> None:
     rows = [
         (
             each.service,
@@ -273,11 +258,11 @@ def _table(changes: "list[Progress]", empty: str) -> None:
     _explain(changes)
 
 
-def _explain(changes: "list[Progress]") -> None:
+def _explain(changes: list[Progress]) -> None:
     for each in changes:
         if each.error:
             output.warn(f"{each.change} is {each.state}: {each.error}")
 
 
-def _brief(progress: "Progress") -> dict[str, Any]:
+def _brief(progress: Progress) -> dict[str, Any]:
     return {key: value for key, value in asdict(progress).items() if key != "content"}

@@ -1,15 +1,13 @@
 """`steward init`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ...hooks.hosts.registry import HOSTS
 from . import output
-
-if TYPE_CHECKING:
-    from ...hooks.install.setup import Report
+lazy from ...core import context, repo
+lazy from ...hooks.install.setup import Report, init
 
 _DONE = {"create": ("created", "green"), "update": ("updated", "yellow"), "remove": ("removed", "red")}
 
@@ -47,9 +45,6 @@ def command(
 
     It merges into the settings that are there. Run it again after an upgrade, or to mend an install.
     """
-    from ...core import context, repo
-    from ...hooks.install.setup import init
-
     if more_writable and not writable:
         raise click.UsageError(f"Got unexpected extra argument ({more_writable[0]}).")
     if user and (writable or ci):
@@ -82,7 +77,7 @@ def split(values: tuple[str, ...]) -> list[str]:
     return [name.strip().lower() for value in values for name in value.split(",") if name.strip()]
 
 
-def show(report: "Report") -> bool:
+def show(report: Report) -> bool:
     """List the files that change, and say whether there are any."""
     changed = [file for file in report.files if file.action != "keep"]
     for file in changed:

@@ -1,13 +1,13 @@
 """`--user`: looking at the install in the home folder, which has a journal, inbox and engine of its own."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Any
 
 import click
 
 from . import output
-
-if TYPE_CHECKING:
-    from ...core.repo import Repo
+lazy from ...core import repo
+lazy from ...core.repo import Repo
 
 
 def _note_user(context: click.Context, option: click.Parameter, given: bool) -> None:
@@ -24,13 +24,11 @@ user_option = click.option(
 )
 
 
-def common(function: output.Function) -> output.Function:
+def common[F: Callable[..., Any]](function: F) -> F:
     return output.common(user_option(function))
 
 
-def chosen() -> "Repo":
-    from ...core import repo
-
+def chosen() -> Repo:
     home = repo.for_user()
     asked = click.get_current_context().meta.get("steward.user")
     return home if asked or (repo.find(".") is None and home.state.is_dir()) else output.current_repo()

@@ -2,18 +2,24 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+lazy import gc
 
 import click
+lazy from rich.console import Console
+lazy from rich.padding import Padding
+lazy from rich.text import Text
 
 from ...core import files
 from ...core.errors import RevisionConflict, StewardError, UsageError
 from ...core.knowledge.entry import KINDS
 from . import output
-
-if TYPE_CHECKING:
-    from ...core.knowledge.retrieval import Hit
-    from ...core.repo import Repo
+lazy from ...core.knowledge import answers, briefing, gate, retrieval, updating
+lazy from ...core.knowledge.hub import layout, service
+lazy from ...core.knowledge.retrieval import Hit
+lazy from ...core.repo import Repo
+lazy from ...hooks.knowledge import mcp_server
+lazy from ..text import visible
+lazy from . import run_view
 
 
 @click.group("knowledge")
@@ -31,8 +37,6 @@ def command() -> None:
 @output.common
 def search(query: tuple[str, ...], limit: int, kind: str | None, as_json: bool) -> None:
     """Find entries, best first. QUERY is Chinese, English or a name from the code."""
-    from ...core.knowledge import retrieval
-
     repo = _repo_with_hub()
     with output.progress("Indexing") as progress:
         hits = retrieval.search(repo, " ".join(query), limit=limit, kind=kind, progress=progress)
@@ -48,8 +52,6 @@ def search(query: tuple[str, ...], limit: int, kind: str | None, as_json: bool) 
 @output.common
 def get(entry_id: str, as_json: bool) -> None:
     """Print an entry. ID may also be its path or its title."""
-    from ...core.knowledge import retrieval
-
     entry = retrieval.get(_repo_with_hub(), entry_id)
     if as_json:
         output.print_json(entry)
@@ -66,8 +68,6 @@ def get(entry_id: str, as_json: bool) -> None:
 @output.common
 def revision(entry_id: str, as_json: bool) -> None:
     """Print an entry's revision: the git blob hash of its file."""
-    from ...core.knowledge import updating
-
     found = updating.revision(output.current_repo(), entry_id)
     if as_json:
         output.print_json(found)
@@ -84,8 +84,6 @@ def revision(entry_id: str, as_json: bool) -> None:
 @output.common
 def update(entry_id: str, expected: str, file: str | None, as_json: bool) -> None:
     """Replace an entry with stdin, unless it has changed since REV, here or on the base branch (exit 2)."""
-    from ...core.knowledge import retrieval, updating
-
     repo = output.current_repo()
     try:
         written = updating.update(repo, entry_id, expected, _given(file, "the new content")[0])
@@ -105,8 +103,6 @@ def update(entry_id: str, expected: str, file: str | None, as_json: bool) -> Non
 @output.common
 def task(text: tuple[str, ...], as_json: bool) -> None:
     """Pull the hub, and list the entries that a task needs and four questions to answer."""
-    from ...core.knowledge import briefing
-
     with output.progress("Gathering") as progress:
         found = briefing.task(output.current_repo(), " ".join(text), progress)
     if found.hub and found.hub.note:
@@ -133,8 +129,6 @@ def answer(file: str | None, as_json: bool) -> None:
       decisions:   {answer: TEXT, entries: [ID]}
       terms:       {none: WHY}
     """
-    from ...core.knowledge import answers
-
     data, source = _given(file, "the answers")
     accepted = answers.accept(output.current_repo(), files.decode(data, source), source)
     if as_json:
@@ -153,9 +147,6 @@ def answer(file: str | None, as_json: bool) -> None:
 @output.common
 def check(rule_coverage: bool, base: str | None, fix: bool, as_json: bool) -> None:
     """Check front matter, references to code, and the four pieces of high-value entries."""
-    from ...core.knowledge import gate
-    from . import run_view
-
     repo = output.current_repo()
     run = gate.run(repo, rule_coverage=rule_coverage, fix=fix, base=base)
     run_view.show(run, as_json, repo)
@@ -166,23 +157,15 @@ def check(rule_coverage: bool, base: str | None, fix: bool, as_json: bool) -> No
 @output.common
 def mcp(as_json: bool) -> None:
     """Serve search_knowledge and get_knowledge to an agent's host, over stdio."""
-    import gc
-
     gc.disable()  # the SDK builds hundreds of models as it is imported, and none of them is garbage
-    from ...hooks.knowledge import mcp_server
-
     gc.freeze()
     gc.enable()
     mcp_server.serve(output.current_repo())
 
 
-def _repo_with_hub() -> "Repo":
-    from ...core.knowledge.hub import layout
-
+def _repo_with_hub() -> Repo:
     repo = output.current_repo()
     if layout.lacks_clone(repo):
-        from ...core.knowledge.hub import service
-
         try:
             service.pull(repo)
         except StewardError as error:
@@ -198,18 +181,12 @@ def _given(file: str | None, what: str) -> tuple[bytes, str]:
     return files.read_stream(sys.stdin.buffer, "stdin"), "stdin"
 
 
-def _list(hits: list["Hit"]) -> None:
+def _list(hits: list[Hit]) -> None:
     empty = "No entry matches."
     if not (hits and sys.stdout.isatty()):
         rows = [(hit.id, hit.title, hit.citation, hit.excerpt) for hit in hits]
         output.table(("Id", "Title", "Citation", "Excerpt"), rows, empty=empty)
         return
-    from rich.console import Console
-    from rich.padding import Padding
-    from rich.text import Text
-
-    from ..text import visible
-
     console = Console()
     for hit in hits:
         facts = " · ".join(filter(None, (hit.id, hit.kind, hit.status)))

@@ -4,17 +4,19 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+lazy import msgspec
 
 from ...core.text import count
 from . import installs, output
-
-if TYPE_CHECKING:
-    from ...core.journal.query import Query
-    from ...core.journal.reader import Position
-    from ...core.journal.segments import Record
+lazy from ...core import clock
+lazy from ...core.journal import prune as pruning
+lazy from ...core.journal import query, reader
+lazy from ...core.journal import verify as chain
+lazy from ...core.journal.query import Query
+lazy from ...core.journal.reader import Position
+lazy from ...core.journal.segments import Record
 
 DEFAULT_LIMIT = 50
 VERDICT_STYLES = {
@@ -53,9 +55,6 @@ def command(
     context.obj = as_json
     if context.invoked_subcommand:
         return
-    from ...core import clock
-    from ...core.journal import query, reader
-
     state = installs.chosen().state
     wanted = query.Query(clock.from_user(since) if since else "", {k: v for k, v in fields.items() if v})
     if limit is None and not as_json and not since:
@@ -77,8 +76,6 @@ def command(
 @click.pass_obj
 def verify(json_before: bool, as_json: bool) -> None:
     """Check the hash chain, and name the first record that was changed, removed or moved."""
-    from ...core.journal import verify as chain
-
     with output.progress("Verifying") as advance:
         result = chain.verify(installs.chosen().state, advance)
     for warning in result.warnings:
@@ -98,9 +95,6 @@ def verify(json_before: bool, as_json: bool) -> None:
 @click.pass_obj
 def prune(json_before: bool, before: str, as_json: bool) -> None:
     """Drop whole old segments, and the snapshots that only they used. The chain still verifies."""
-    from ...core import clock
-    from ...core.journal import prune as pruning
-
     output.require_person("log prune")
     pruned = pruning.prune(installs.chosen(), clock.from_user(before))
     if as_json or json_before:
@@ -110,18 +104,14 @@ def prune(json_before: bool, before: str, as_json: bool) -> None:
         output.say(f"Dropped {dropped} ({pruned.bytes / 1e6:.1f} MB).")
 
 
-def _arrivals(state: Path, wanted: "Query", start: "Position") -> Iterator[list[tuple[bytes, "Record"]]]:
-    import msgspec
-
-    from ...core.journal import reader
-
+def _arrivals(state: Path, wanted: Query, start: Position) -> Iterator[list[tuple[bytes, Record]]]:
     tail = reader.Tail(state, start)
     while True:
         yield [(msgspec.json.encode(record), record) for _, record in tail.read() if wanted.matches(record)]
         time.sleep(0.1)
 
 
-def _print_lines(found: Iterable[tuple[bytes, "Record"]]) -> None:
+def _print_lines(found: Iterable[tuple[bytes, Record]]) -> None:
     for line, record in found:
         if record["kind"] == "corrupt":
             output.warn("A line of the journal is not a record. See `steward log verify`.")
@@ -132,7 +122,7 @@ def _print_lines(found: Iterable[tuple[bytes, "Record"]]) -> None:
     sys.stdout.flush()
 
 
-def _print_rows(found: Iterable[tuple[bytes, "Record"]]) -> None:
+def _print_rows(found: Iterable[tuple[bytes, Record]]) -> None:
     for _, record in found:
         when, agent, what, (outcome, style), rule, subject = _row(record)
         output.say(
@@ -140,7 +130,7 @@ def _print_rows(found: Iterable[tuple[bytes, "Record"]]) -> None:
         )
 
 
-def _row(record: "Record") -> tuple[str, str, str, tuple[str, str], str, str]:
+def _row(record: Record) -> tuple[str, str, str, tuple[str, str], str, str]:
     def first(*names: str) -> str:
         return str(next(filter(None, map(record.get, names)), ""))
 

@@ -5,12 +5,17 @@ import importlib
 import io
 import os
 import sys
+lazy import difflib
+lazy import sqlite3
+lazy import tempfile
+lazy import traceback
 
 import click
 
 from ...core.errors import StewardError
 from ...core.version import VERSION
 from . import output
+lazy from ...core import masking, store
 
 # Each lives in the module of its name, which is imported only when it is run.
 COMMANDS = {
@@ -56,8 +61,6 @@ class _LazyGroup(click.Group):
             return module.command
         if ctx.resilient_parsing:
             return None
-        import difflib
-
         close = difflib.get_close_matches(cmd_name, self.list_commands(ctx), n=1)
         guess = f" Did you mean {close[0]!r}?" if close else ""
         raise click.UsageError(f"No such command {cmd_name!r}.{guess}", ctx)
@@ -113,12 +116,6 @@ def _fail(error: StewardError) -> None:
 
 
 def _crash(error: Exception) -> None:
-    import sqlite3
-    import tempfile
-    import traceback
-
-    from ...core import masking, store
-
     if type(error) in (sqlite3.DatabaseError, sqlite3.OperationalError):
         _fail(store.explained(output.current_repo(), error))  # pyright: ignore[reportArgumentType]
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="steward-crash-", delete=False) as log:

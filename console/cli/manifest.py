@@ -1,18 +1,24 @@
 """`steward manifest`: draft, review and check Impact Manifests."""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
+lazy import msgspec
 
 from ...core.text import count
 from . import output
-
-if TYPE_CHECKING:
-    from ...core.impact.audit import Merged
-    from ...core.impact.listing import Summary
-    from ...core.impact.manifest import Manifest
-    from ...core.impact.signatures import Verdict
+lazy from ...core import documents
+lazy from ...core.impact import archive as archiving
+lazy from ...core.impact import audit as auditing
+lazy from ...core.impact import dossier, gate, listing, review
+lazy from ...core.impact import draft as drafting
+lazy from ...core.impact import manifest as manifests
+lazy from ...core.impact.audit import Merged
+lazy from ...core.impact.listing import Summary
+lazy from ...core.impact.manifest import Manifest, advice_of
+lazy from ...core.impact.signatures import Verdict
+lazy from ...core.runs.markdown import render
+lazy from . import run_view
 
 STATUSES = {"approved": "green", "rejected": "red", "invalid": "red", "pending": "yellow", "draft": "dim"}
 _RISKS = {"breaking": "red", "data": "red", "irreversible": "red", "compatible": "dim"}
@@ -41,9 +47,6 @@ def command() -> None:
 @output.common
 def draft(base: str | None, branch: str | None, as_json: bool) -> None:
     """Write this branch's manifest from its diff, keeping what people wrote."""
-    from ...core.impact import draft as drafting
-    from ...core.impact import manifest as manifests
-
     manifest, path, written = drafting.draft(output.current_repo(), base, branch)
     if as_json:
         output.print_json(manifest)
@@ -64,10 +67,6 @@ def draft(base: str | None, branch: str | None, as_json: bool) -> None:
 @output.common
 def check(base: str | None, branch: str | None, markdown: bool, as_json: bool) -> None:
     """Run the merge gate on this checkout. Exits 1, with every reason, if it is shut."""
-    from ...core.impact import gate
-    from ...core.runs.markdown import render
-    from . import run_view
-
     repo = output.current_repo()
     with output.progress("Checking the manifest"):
         run = gate.run(repo, base, branch)
@@ -84,8 +83,6 @@ def check(base: str | None, branch: str | None, markdown: bool, as_json: bool) -
 @output.common
 def list_(base: str | None, fetch: bool, as_json: bool) -> None:
     """List the manifests that are not merged yet, on every branch and worktree."""
-    from ...core.impact import listing
-
     repo = output.current_repo()
     if fetch:
         listing.fetch(repo)
@@ -106,10 +103,6 @@ def list_(base: str | None, fetch: bool, as_json: bool) -> None:
 @output.common
 def show(branch: str | None, base: str | None, with_diff: bool, as_json: bool) -> None:
     """Show a branch's manifest, and where it stands with its owners."""
-    import msgspec
-
-    from ...core.impact import dossier
-
     found = dossier.read(output.current_repo(), branch, base)
     summary = found.summary
     if as_json:
@@ -166,9 +159,6 @@ def reject(branch: str | None, owner: str, note: str, push: bool, base: str | No
 @output.common
 def archive(branch: str | None, base: str | None, all_tests: bool, commit: bool, as_json: bool) -> None:
     """Move merged manifests to docs/impact/archive/, and run their tests once more."""
-    from ...core.impact import archive as archiving
-    from . import run_view
-
     repo = output.current_repo()
     with output.progress("Running the tests"):
         run = archiving.archive(repo, branch, base, all_tests=all_tests, commit=commit)
@@ -205,8 +195,6 @@ def audit(
 
     On a terminal it asks for a verdict on each that it draws.
     """
-    from ...core.impact import audit as auditing
-
     repo = output.current_repo()
     if bool(name) != bool(verdict):
         raise click.UsageError("NAME and --verdict go together.")
@@ -242,13 +230,10 @@ def audit(
 @output.common
 def schema(as_json: bool) -> None:
     """Print the manifest's JSON Schema."""
-    from ...core import documents
-    from ...core.impact.manifest import Manifest
-
     output.print_json(documents.schema(Manifest))
 
 
-def _row(summary: "Summary") -> tuple:
+def _row(summary: Summary) -> tuple:
     objections = [f"{one.owner}: {one.note}" for one in summary.rejections]
     return (
         summary.branch,
@@ -262,10 +247,8 @@ def _row(summary: "Summary") -> tuple:
 
 
 def _sign(
-    branch: str | None, owner: str, verdict: "Verdict", note: str, push: bool, base: str | None, as_json: bool
+    branch: str | None, owner: str, verdict: Verdict, note: str, push: bool, base: str | None, as_json: bool
 ) -> None:
-    from ...core.impact import review
-
     signed = review.sign(output.current_repo(), branch, owner, verdict, note, push=push, base=base)
     if as_json:
         output.print_json(signed)
@@ -276,7 +259,7 @@ def _sign(
         output.say(f"Still needed: {'; '.join(signed.missing)}.", err=as_json)
 
 
-def _ask_verdict(merged: "Merged") -> tuple[bool, str] | None:
+def _ask_verdict(merged: Merged) -> tuple[bool, str] | None:
     output.say(f"\n{merged.branch} ({merged.path})", style="bold")
     _describe(merged.manifest)
     answer = click.prompt("Did it name all that was affected?", type=click.Choice(["yes", "no", "skip"]))
@@ -285,9 +268,7 @@ def _ask_verdict(merged: "Merged") -> tuple[bool, str] | None:
     return (True, "") if answer == "yes" else (False, click.prompt("What did it miss?"))
 
 
-def _describe(manifest: "Manifest", *, advice: bool = False) -> None:
-    from ...core.impact.manifest import advice_of
-
+def _describe(manifest: Manifest, *, advice: bool = False) -> None:
     facts = {
         "Assets": [f"{asset.path} ({asset.type})" for asset in manifest.changed_assets],
         "Services": manifest.affected_services,

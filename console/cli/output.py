@@ -2,19 +2,26 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+lazy import json
 
 import click
+lazy import msgspec
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from ...core.errors import StewardError
 from ..text import visible
+lazy from ...core import repo
+lazy from ...core.repo import Repo
+lazy from ...hooks.agent_shell import host_of_shell
 
-if TYPE_CHECKING:
-    from ...core.repo import Repo
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 # A cell is text, or text with a Rich style.
 Cell = object | tuple[object, str]
 
@@ -35,21 +42,17 @@ folder_option = click.option(
 )
 
 
-def common(function: Function) -> Function:
+def common[F: Callable[..., Any]](function: F) -> F:
     """Give a command `-C DIR` and `--json`, which it receives as `as_json`."""
     return folder_option(click.option("--json", "as_json", is_flag=True, help="Print JSON.")(function))
 
 
-def current_repo() -> "Repo":
-    from ...core import repo
-
+def current_repo() -> Repo:
     return repo.require(os.getcwd())
 
 
 def require_person(action: str) -> None:
     """Refuse one of the steward's own commands inside an agent's shell."""
-    from ...hooks.agent_shell import host_of_shell
-
     if found := host_of_shell(os.environ):
         raise StewardError(
             f"`steward {action}` is for the steward, and this is an agent's shell ({found} is set).",
@@ -59,10 +62,6 @@ def require_person(action: str) -> None:
 
 def print_json(value: Any, *, one_line: bool = False) -> None:
     """Print plain data, Structs, dataclasses and paths as one JSON value."""
-    import json
-
-    import msgspec
-
     plain = msgspec.to_builtins(value, enc_hook=str)
     text = json.dumps(plain, ensure_ascii=False, indent=None if one_line else 2)
     # JSON allows raw C1 and direction characters, which a terminal would obey.
@@ -72,8 +71,6 @@ def print_json(value: Any, *, one_line: bool = False) -> None:
 def _json_safe(character: str) -> str:
     if character.isprintable() or character == "\n":
         return character
-    import json
-
     return json.dumps(character)[1:-1]
 
 
@@ -113,11 +110,6 @@ def _cell(cell: Cell) -> tuple[str, str]:
 
 
 def _rich_table(columns: Sequence[str], rows: list[list[tuple[str, str]]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, column in enumerate(columns):
         short = all(len(row[index][0]) <= 16 for row in rows)
@@ -128,15 +120,11 @@ def _rich_table(columns: Sequence[str], rows: list[list[tuple[str, str]]]) -> No
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[float, float], None]]:
+def progress(description: str) -> Generator[Callable[[float, float], None]]:
     """A bar on stderr, if that is a terminal. Yields a function to call with (done, total)."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(escape(visible(description)), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,21 +1,18 @@
 """`steward release`: the inbox, from the command line."""
 
-from typing import TYPE_CHECKING
-
 import click
+lazy import msgspec
 
 from . import installs, output
-
-if TYPE_CHECKING:
-    from ...core.releases.request import Reach, Request
+lazy from ...core import clock
+lazy from ...core.releases import answers, inbox
+lazy from ...core.releases.request import Reach, Request
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _REACH = {"once": "once", "session": "for the session", "path": "by path"}
 
 
 def _pending_ids(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    from ...core.releases import inbox
-
     return [request.id for request in inbox.pending(output.current_repo()) if request.id.startswith(typed)]
 
 
@@ -32,11 +29,6 @@ def command() -> None:
 @installs.common
 def list_requests(with_answered: bool, as_json: bool) -> None:
     """List the pending requests, oldest first."""
-    import msgspec
-
-    from ...core import clock
-    from ...core.releases import inbox
-
     repo = installs.chosen()
     requests = inbox.pending(repo) + (inbox.answered(repo) if with_answered else [])
     if as_json:
@@ -58,8 +50,6 @@ def list_requests(with_answered: bool, as_json: bool) -> None:
 @installs.common
 def show(request_id: str, as_json: bool) -> None:
     """Show a request with its whole command or diff."""
-    from ...core.releases import inbox
-
     repo = installs.chosen()
     inbox.expire(repo)
     request = inbox.get(repo, request_id)
@@ -98,10 +88,8 @@ def show(request_id: str, as_json: bool) -> None:
 @click.option("--path", help="Add this folder to the write set, in place of the request's files.")
 @click.option("--note", default="", help="Why. It is journalled, and reaches the agent.")
 @installs.common
-def approve(request_id: str, scope: "Reach | None", path: str | None, note: str, as_json: bool) -> None:
+def approve(request_id: str, scope: Reach | None, path: str | None, note: str, as_json: bool) -> None:
     """Let a call through, keep a breach's change, or release a blocked run."""
-    from ...core.releases import answers
-
     output.require_person("release approve")
     scope = scope or ("path" if path else "once")
     request = answers.approve(installs.chosen(), request_id, scope, path=path, note=note)
@@ -115,8 +103,6 @@ def approve(request_id: str, scope: "Reach | None", path: str | None, note: str,
 @installs.common
 def reject(request_id: str, note: str, as_json: bool) -> None:
     """Refuse a call, revert a breach (a copy is kept), or drop a blocked run's draft."""
-    from ...core.releases import answers
-
     output.require_person("release reject")
     request = answers.reject(installs.chosen(), request_id, note)
     _report(request, f"Rejected {request.id}.", as_json)
@@ -127,20 +113,18 @@ def reject(request_id: str, note: str, as_json: bool) -> None:
 @installs.common
 def revoke(request_id: str, as_json: bool) -> None:
     """Take back an approval that still allows something."""
-    from ...core.releases import answers
-
     output.require_person("release revoke")
     request = answers.revoke(installs.chosen(), request_id)
     _report(request, f"Revoked {request.id}.", as_json)
 
 
-def _status(request: "Request") -> tuple[str, str]:
+def _status(request: Request) -> tuple[str, str]:
     if request.is_held:
         return "held", "yellow"
     return request.status, {"approved": "green", "rejected": "red"}.get(request.status, "")
 
 
-def _report(request: "Request", message: str, as_json: bool) -> None:
+def _report(request: Request, message: str, as_json: bool) -> None:
     if as_json:
         output.print_json(request)
     else:

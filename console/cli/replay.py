@@ -7,6 +7,8 @@ import click
 from ...core.text import count
 from . import installs, output
 from .log import VERDICT_STYLES
+lazy from ...core import clock, config, context, documents
+lazy from ...hooks.replay.history import replay
 
 ROWS_SHOWN = 200
 
@@ -18,9 +20,6 @@ ROWS_SHOWN = 200
 @installs.common
 def command(config_file: Path | None, writable: tuple[str, ...], since: str | None, as_json: bool) -> None:
     """Judge past calls again, and list the verdicts that would change. Nothing is run or recorded."""
-    from ...core import clock, config, context, documents
-    from ...hooks.replay.history import replay
-
     repo = installs.chosen()
     settings = documents.load(config_file, config.Config) if config_file else config.load(repo)
     write_set = context.from_user(repo, writable, Path.cwd()) if writable else None

@@ -4,6 +4,7 @@ import click
 
 from ...core import config as configs
 from . import output
+lazy from ...hooks.rules import team
 
 _SUMMARIES: dict[configs.RuleName, str] = {
     "self": "Agents leave steward, the hosts' hook settings and git's hooks alone.",
@@ -54,8 +55,6 @@ def list_rules(as_json: bool) -> None:
 @output.common
 def check(as_json: bool) -> None:
     """Try each team rule on its examples. Exits 1 if one does not do what they say."""
-    from ...hooks.rules import team
-
     repo = output.current_repo()
     config = configs.load(repo)
     results = team.check_examples(repo, config)

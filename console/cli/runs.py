@@ -12,6 +12,9 @@ from ...core.repo import Repo
 from ...core.runs import archive, bodies, markdown, relayed
 from ...core.runs.model import Run, Trigger
 from . import output, run_view
+lazy from ...core.runs import intake, publishing
+lazy from ...core.runs import queue as queues
+lazy from ...core.runs import review as reviewing
 
 _trigger = click.option(
     "--trigger", type=click.Choice(get_args(Trigger)), default="manual", help="What set this run off."
@@ -75,15 +78,11 @@ def show(key: str, evidence: str | None, as_markdown: bool, as_json: bool) -> No
 @output.common
 def record(file: str, publish: bool, as_json: bool) -> None:
     """Store any producer's run from FILE, or from standard input with -."""
-    from ...core.runs import intake
-
     repo = output.current_repo()
     run, is_new, notes = intake.record(repo, *_text_of(file))
     for note in notes if is_new else ["This key was stored before, and keeps its first run."]:
         output.warn(note)
     if publish:
-        from ...core.runs import publishing
-
         run = publishing.publish(repo, run.key)
     if as_json:
         output.print_json(run)
@@ -110,8 +109,6 @@ def record(file: str, publish: bool, as_json: bool) -> None:
 @output.common
 def review(number: int | None, base: str | None, as_markdown: bool, as_json: bool, **asked: Any) -> None:
     """Review pull request NUMBER, or the local branch. Exits 1 unless it passes."""
-    from ...core.runs import review as reviewing
-
     repo, options = output.current_repo(), reviewing.Options(**asked)
     if number and base:
         raise UsageError("A pull request names its own base.", "Leave out --base.")
@@ -129,8 +126,6 @@ def review(number: int | None, base: str | None, as_markdown: bool, as_json: boo
 @output.common
 def queue(trigger: Trigger, as_markdown: bool, as_json: bool) -> None:
     """Save a snapshot of the open pull requests, and report what changed since the last."""
-    from ...core.runs import queue as queues
-
     repo = output.current_repo()
     with output.progress("Reading the queue"):
         run, is_new = queues.survey(repo, trigger)
@@ -168,8 +163,6 @@ def due(as_json: bool) -> None:
 @output.common
 def edit(key: str, file: str | None, as_json: bool) -> None:
     """Edit the draft of a blocked run, named by its key or its request's id."""
-    from ...core.runs import publishing
-
     output.require_person("runs edit")
     repo = output.current_repo()
     request = publishing.waiting_request(repo, key)
@@ -187,8 +180,6 @@ def edit(key: str, file: str | None, as_json: bool) -> None:
 @output.common
 def schema(as_json: bool) -> None:
     """Print the JSON Schema of what `record` takes."""
-    from ...core.runs import intake
-
     output.print_json(intake.schema())
 
 

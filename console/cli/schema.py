@@ -5,6 +5,8 @@ import importlib
 import click
 
 from . import output
+lazy from ...core import documents
+lazy from ...core.runs import intake
 
 # The module in core and the model of each file.
 _MODELS = {
@@ -20,11 +22,7 @@ _MODELS = {
 @output.common
 def command(name: str, as_json: bool) -> None:
     """Print the JSON Schema of a file that people write."""
-    from ...core import documents
-
     if name == "run":
-        from ...core.runs import intake
-
         output.print_json(intake.schema())
     else:
         module, model = _MODELS[name]

@@ -4,6 +4,8 @@ import click
 
 from . import output
 from .init import dry_run_option, host_option, show, split
+lazy from ...core import repo
+lazy from ...hooks.install.removal import uninstall
 
 
 @click.command("uninstall")
@@ -13,9 +15,6 @@ from .init import dry_run_option, host_option, show, split
 @output.common
 def command(hosts: tuple[str, ...], user: bool, dry_run: bool, as_json: bool) -> None:
     """Take out what init put in, for every host or those named. The journal stays."""
-    from ...core import repo
-    from ...hooks.install.removal import uninstall
-
     if not dry_run:
         output.require_person("uninstall")
     place = repo.for_user() if user else output.current_repo()

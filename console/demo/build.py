@@ -8,6 +8,9 @@ from ...core.repo import CONFIG_FILE
 from ...hooks.agent_shell import AGENT_VARIABLES
 from . import agents, health, hub, knowledge, manifests, runs, script, shop
 from .stage import Stage, write
+lazy from ...hooks import agents as worktrees
+lazy from ...hooks.engine import control
+lazy from ...hooks.install import setup
 
 PARTS = (agents.play, knowledge.play, manifests.play, hub.play, health.play, runs.play)
 GIT_CONFIG = "[user]\nname = steward\nemail = steward@example.com\n[init]\ndefaultBranch = main\n"
@@ -44,9 +47,6 @@ def lay_out(folder: Path) -> Stage:
 
 def install(stage: Stage) -> None:
     """Claude Code's hooks, the first commit, and a worktree for each agent."""
-    from ...hooks import agents as worktrees
-    from ...hooks.install import setup
-
     root = stage.shop.root
     setup.init(stage.shop, ["claude"])
     git.run(root, "add", "--all")
@@ -65,7 +65,5 @@ def play_through(stage: Stage) -> None:
 
 def strike(folder: Path) -> None:
     """Stop the engines that the demo started."""
-    from ...hooks.engine import control
-
     for found in filter(None, map(repo.at, folder.glob("*"))):
         control.stop(found)

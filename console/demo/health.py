@@ -1,6 +1,8 @@
 """Both health loops on the shop's pages, with one fault mended between two daily runs."""
 
 from .stage import Stage, commit
+lazy from ...core.health import loops, subject
+lazy from ...hooks.doctor import pulse
 
 _RETURNS = """\
 ---
@@ -22,9 +24,6 @@ FILES = {"docs/knowledge/returns.md": _RETURNS.format(guide="../guide.md#returns
 
 
 def play(stage: Stage) -> None:
-    from ...core.health import loops, subject
-    from ...hooks.doctor import pulse
-
     pages = subject.of_repository(stage.shop)
     loops.run(pages, "daily")
     mended = {name: _RETURNS.format(guide="../guide.md") for name in FILES}

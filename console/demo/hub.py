@@ -2,6 +2,9 @@
 
 from ...core import git
 from .stage import Stage
+lazy from ...core import repo
+lazy from ...core.knowledge.hub import digest, service
+lazy from ...hooks.install import hub
 
 _CHANGES = {
     "add-refunds": """\
@@ -23,10 +26,6 @@ glossary_terms: [{cn: 礼品卡, en: Gift card, definition: Credit that was paid
 
 
 def play(stage: Stage) -> None:
-    from ...core import repo
-    from ...core.knowledge.hub import digest, service
-    from ...hooks.install import hub
-
     shop, folder = stage.shop, stage.folder / "hub"
 
     def push(name: str) -> None:

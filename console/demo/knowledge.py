@@ -1,6 +1,7 @@
 """The shop's own knowledge: three entries, one of them out of reach, and searches in both languages."""
 
 from .stage import Stage
+lazy from ...core.knowledge import gate, retrieval
 
 FILES = {
     "docs/knowledge/order/cart.md": """\
@@ -49,8 +50,6 @@ owner: billing
 
 
 def play(stage: Stage) -> None:
-    from ...core.knowledge import gate, retrieval
-
     retrieval.search(stage.actor("order").repo, "购物车")
     billing = stage.actor("billing")
     retrieval.search(billing.repo, "how are amounts stored?")

@@ -1,6 +1,8 @@
 """The billing agent makes an invoice's currency required, and drafts a manifest that waits for two owners."""
 
 from .stage import Stage, commit
+lazy from ...core.impact import draft, gate
+lazy from ...core.impact.manifest import TODO
 
 API = "api/billing.yaml"
 MIGRATION = "db/migrations/0002_invoice_currency.sql"
@@ -48,9 +50,6 @@ CONFIG = {
 
 
 def play(stage: Stage) -> None:
-    from ...core.impact import draft, gate
-    from ...core.impact.manifest import TODO
-
     billing = stage.actor("billing")
     root = billing.repo.root
     billing.edit(API, "required: [amount]", "required: [amount, currency]")

@@ -4,13 +4,12 @@ from ...core.errors import StewardError
 from ...core.repo import Repo
 from ...core.text import count
 from .glance import Figure, Glance
+lazy from ...core.impact import listing
 
 KINDS = ("manifest", "run")
 
 
 def glance(repo: Repo) -> Glance:
-    from ...core.impact import listing
-
     try:
         waiting = sum(one.waiting for one in listing.pending(repo))
     except StewardError:

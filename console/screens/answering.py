@@ -3,7 +3,6 @@
 import posixpath
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from ...core.errors import StewardError
 from ...core.releases import answers, widening
@@ -14,7 +13,6 @@ from ..app.list_tab import Binding, Change, ListTab, Row
 from ..widgets.columns import clipped
 from .requests import joined
 
-T = TypeVar("T")
 Target = tuple[Repo, Request]
 
 # A key pressed this soon after the selected request changed by itself was meant for the one before.
@@ -29,7 +27,7 @@ _LABELS = {
 _APPROVED = {"once": "Approved once", "session": "Approved for the session", "path": "Added to the write set"}
 
 
-class AnsweringTab(ListTab[T]):
+class AnsweringTab[T](ListTab[T]):
     BINDINGS = [
         Change(
             "a",

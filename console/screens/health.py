@@ -16,6 +16,8 @@ from ...core.repo import Repo
 from ...core.runs.model import SEVERITIES, Finding, Run
 from ...core.text import count
 from ..app.list_tab import Binding, Change, Column, Detail, ListTab, Row, parts
+lazy from ...core.health import loops
+lazy from ...hooks.doctor import pulse
 
 CONTEXT_LINES = 4
 _SEVERITIES = {
@@ -89,9 +91,6 @@ class HealthTab(ListTab[Line]):
         repo, loop = self.repo, self.selected.value.loop if self.list.rows else "daily"
 
         def work() -> Run:
-            from ...core.health import loops
-            from ...hooks.doctor import pulse
-
             return loops.run(subjects.of_repository(repo), loop, hook_load=pulse.hook_load)
 
         def said(run: Run) -> str:

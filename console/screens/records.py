@@ -15,6 +15,7 @@ from ..widgets.detail import Detail
 from ..widgets.painter import Span
 from . import requests
 from .requests import joined
+lazy from ...core.agents import snapshots
 
 _VERDICTS = {
     "pass": ("✓ pass", "success"),
@@ -70,8 +71,6 @@ def describe(repo: Repo, record: Record, request: Request | None) -> Detail:
 def _diff(repo: Repo, record: Record) -> list[RenderableType]:
     if record.get("verdict") in ("deny", "error") or not (record.get("writes") or record.get("opaque")):
         return []
-    from ...core.agents import snapshots
-
     try:
         changed = snapshots.diff_of(repo, record)
     except (StewardError, sqlite3.DatabaseError) as error:

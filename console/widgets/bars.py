@@ -1,7 +1,6 @@
 """The one-line bars: status, tabs and keys."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from textual import events
 from textual.binding import Binding
@@ -10,9 +9,7 @@ from textual.widget import Widget
 
 from .columns import clipped, width_of
 from .painter import Span
-
-if TYPE_CHECKING:
-    from ..app.application import StewardApp
+lazy from ..app.application import StewardApp
 
 # Spans that belong together, and the key that a click on them presses.
 Item = tuple[Sequence[Span], str]
@@ -35,7 +32,7 @@ def item_width(items: Sequence[Item]) -> int:
 
 
 class Bar(Widget):
-    app: "StewardApp"  # pyright: ignore[reportIncompatibleVariableOverride]
+    app: StewardApp  # pyright: ignore[reportIncompatibleVariableOverride]
 
     ALLOW_SELECT = False
     BASE = "text on background"

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions
 from rich.segment import Segment
+lazy from pygments.lexers import find_lexer_class_by_name
+lazy from pygments.util import ClassNotFound
 
 from ..text import visible
 
@@ -98,9 +100,6 @@ class Diff:
 def _tokens(source: str, language: str) -> list[tuple[str, str]]:
     if language == "text" or len(source) > HIGHLIGHT_LIMIT:
         return [("", source)]
-    from pygments.lexers import find_lexer_class_by_name
-    from pygments.util import ClassNotFound
-
     try:
         lexer = find_lexer_class_by_name(language)()
     except ClassNotFound:

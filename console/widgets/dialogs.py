@@ -1,7 +1,5 @@
 """Small windows over a tab. Each is dismissed with its answer, or with None by Esc."""
 
-from typing import TypeVar
-
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -14,10 +12,8 @@ from ..text import visible
 from .bars import KeyBar
 from .detail import Detail, DetailPane
 
-T = TypeVar("T")
 
-
-class Dialog(ModalScreen[T]):
+class Dialog[T](ModalScreen[T]):
     BINDINGS = [Binding("escape,ctrl+c", "dismiss", "cancel", priority=True)]
 
     def __init__(self, title: str, message: str = "") -> None:

@@ -1,7 +1,6 @@
 """Dialogs that offer a list: a few choices, or every command."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
 
 from textual.binding import Binding
 from textual.fuzzy import Matcher
@@ -12,12 +11,10 @@ from .columns import Column, plain
 from .dialogs import Dialog
 from .rows import Row, RowList
 
-T = TypeVar("T")
-
 MOST_ROWS = 14
 
 
-class Menu(Dialog[T]):
+class Menu[T](Dialog[T]):
     BINDINGS = [Binding("enter", "answer", "choose", priority=True)]
 
     def __init__(self, title: str, columns: Sequence[Column], rows: Sequence[Row[T]]) -> None:
@@ -35,7 +32,7 @@ class Menu(Dialog[T]):
             self.dismiss(self.list.selected.value)
 
 
-class Choose(Menu[T]):
+class Choose[T](Menu[T]):
     BINDINGS = [Binding("escape,ctrl+c", "cancel", "cancel", priority=True)]
 
     def __init__(
@@ -57,7 +54,7 @@ class Choose(Menu[T]):
         self.dismiss()
 
 
-class Palette(Menu[T]):
+class Palette[T](Menu[T]):
     """Rows hold a name, its keys and what it does."""
 
     BINDINGS = [

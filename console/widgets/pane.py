@@ -1,7 +1,5 @@
 """A bordered pane that draws only the lines in view."""
 
-from typing import TYPE_CHECKING
-
 from rich.segment import Segment
 from textual import events
 from textual.binding import Binding
@@ -11,9 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ..text import visible
-
-if TYPE_CHECKING:
-    from ..app.application import StewardApp
+lazy from ..app.application import StewardApp
 
 WHEEL_LINES = 3
 
@@ -21,7 +17,7 @@ WHEEL_LINES = 3
 class Pane(Widget, can_focus=True):
     """Keeps its own scroll offset: a ScrollView would lay the screen out again for each new line."""
 
-    app: "StewardApp"  # pyright: ignore[reportIncompatibleVariableOverride]
+    app: StewardApp  # pyright: ignore[reportIncompatibleVariableOverride]
 
     ALLOW_SELECT = False
     BINDINGS = [

@@ -12,6 +12,7 @@ from ...core import clock
 from ..text import visible
 from .code import Code, Diff
 from .painter import Span
+lazy from .prose import Prose
 
 # Markdown is parsed whole. Above this it is shown as its source, a line at a time.
 PROSE_LIMIT = 100_000
@@ -83,8 +84,6 @@ def code(source: str, language: str = "text", *, first_line: int = 0, marked: It
 def markdown(source: str) -> RenderableType:
     if len(source) > PROSE_LIMIT:
         return code(source)
-    from .prose import Prose
-
     return Prose(visible(source, lines=True))
 
 
@@ -105,7 +104,7 @@ def local_time(stamp: str, layout: str = "%Y-%m-%d %H:%M:%S") -> str:
     """A stored time in the person's own zone, or nothing if it is not a time."""
     try:
         return time.strftime(layout, time.localtime(clock.epoch(stamp)))
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         return ""
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from rich.align import Align
 from textual import events
@@ -16,11 +15,9 @@ from .columns import Column
 from .painter import Span
 from .pane import Pane
 
-T = TypeVar("T")
-
 
 @dataclass(slots=True)
-class Row(Generic[T]):
+class Row[T]:
     key: Hashable  # the same at each reload
     cells: Sequence[Span]
     value: T
@@ -35,7 +32,7 @@ class Row(Generic[T]):
         return " ".join(map(layout.plain, self.cells))
 
 
-class RowList(Pane, Generic[T]):
+class RowList[T](Pane):
     def __init__(
         self, title: str, columns: Sequence[Column], *, header: bool = True, id: str = "rows"
     ) -> None:
@@ -135,7 +132,7 @@ class RowList(Pane, Generic[T]):
     def _measure(self) -> None:
         """Columns grow to fit the rows that have been in view, and never shrink back, so that nothing jitters."""
         for row in self.in_view():
-            self._wanted = list(map(max, self._wanted, map(layout.width_of, row.cells)))
+            self._wanted = list(map(max, self._wanted, map(layout.width_of, row.cells), strict=False))
         widths = layout.widths(self.columns, self._wanted, self.line_width - 2)
         if widths != self._widths:
             self._widths = widths

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -77,7 +77,7 @@ def commit(repo: Repo, tree: str, parents: list[str], env: dict[str, str] | None
 
 
 @contextmanager
-def scratch_objects(repo: Repo) -> Iterator[dict[str, str]]:
+def scratch_objects(repo: Repo) -> Generator[dict[str, str]]:
     """An environment in which git writes new objects to a temp folder, and not into the repository."""
     with tempfile.TemporaryDirectory(prefix="steward-objects-", ignore_cleanup_errors=True) as folder:
         Path(folder, "info").mkdir()

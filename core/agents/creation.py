@@ -13,6 +13,7 @@ from ..errors import StewardError
 from ..repo import Repo
 from . import worktrees
 from .worktrees import Agent, Entry
+lazy from . import removal
 
 CHECKOUT_SECONDS = 1800
 _NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -109,8 +110,6 @@ def _hide_from_outer_worktree(repo: Repo, folder: Path) -> None:
 
 def _undo(repo: Repo, entry: Entry, *, just_made: bool = False) -> None:
     """Take away an unfinished worktree. One left from earlier goes only if nobody has worked in it since."""
-    from . import removal
-
     made = repos.at(Path(entry.root))
     if made and made.common_dir == repo.common_dir:
         # With no index yet, git was stopped while it checked the files out.

@@ -13,6 +13,8 @@ from ..runs.tree import Tree
 from ..text import listed
 from . import branches, checking, ignoring, merged, watches
 from .worktrees import Agent
+lazy from ..impact import gate, review
+lazy from ..knowledge.hub import reminder
 
 PRODUCER = "steward-finish"
 _GIT_SECONDS = 600
@@ -21,9 +23,6 @@ _REBASE_OPTIONS = ("--quiet", "--no-update-refs", "--no-autostash", "--no-autosq
 
 
 def finish(agent: Agent, on_step: Callable[[str], None] = lambda step: None) -> Run:
-    from ..impact import gate, review
-    from ..knowledge.hub import reminder
-
     repo = agent.repo
     _refuse_unless_ready(agent)
     with locks.locked(repo.ensure_state() / "running" / f"{watches.key_of(repo)}.finish.lock", timeout=0):

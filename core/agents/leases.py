@@ -13,6 +13,7 @@ from ..journal.writer import record
 from ..releases import notices
 from ..repo import Repo
 from . import versions
+lazy from . import branches, merged, worktrees
 
 STALE_SECONDS = 2 * 3600
 # How long a write may take to happen once it has the lease: the host may be asking its user first.
@@ -133,8 +134,6 @@ def why_over(repo: Repo, lease: Lease) -> str:
 
 
 def _would_change_base(holder: Repo, lease: Lease) -> bool:
-    from . import branches, merged, worktrees
-
     try:
         base = branches.base_of(worktrees.agent_in(holder))
     except StewardError:  # with no base to merge into, only the main checkout's commit can stand for one

@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 
 from .. import clock, git, locks, sessions
@@ -42,7 +42,7 @@ def require_bubblewrap() -> None:
 
 
 @contextlib.contextmanager
-def occupied(agent: Agent) -> Iterator[None]:
+def occupied(agent: Agent) -> Generator[None]:
     """One `agent run` to a worktree. The sessions that began in it end with it."""
     repo, started = agent.repo, clock.now()
     repo.ensure_state()
@@ -135,7 +135,7 @@ def _wait(process: subprocess.Popen[bytes], agent_pid: int) -> int:
 
 
 @contextlib.contextmanager
-def _handling(handler: "signal._HANDLER", *names: str) -> Iterator[None]:
+def _handling(handler: signal._HANDLER, *names: str) -> Generator[None]:
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     before = {number: signal.signal(number, handler) for number in numbers}
     try:

@@ -27,7 +27,7 @@ class Picture(Struct, frozen=True):
     time_ns: int
     # The folders that hold other repositories, and a picture of each.
     nested: list[str] = []
-    inner: dict[str, "Picture"] = {}
+    inner: dict[str, Picture] = {}
 
     def blobs(self) -> set[str]:
         own = {version.id for version in self.files.values() if version}

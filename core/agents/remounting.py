@@ -7,7 +7,7 @@ import select
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 import msgspec
@@ -18,6 +18,7 @@ from ..errors import StewardError
 from ..repo import Repo
 from . import worktrees
 from .mount_plan import Plan
+lazy from .. import inotify
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -30,7 +31,7 @@ class Live(Struct):
 
 
 @contextlib.contextmanager
-def published(repo: Repo, pid: int, plan: Plan) -> Iterator[None]:
+def published(repo: Repo, pid: int, plan: Plan) -> Generator[None]:
     """Tell the engine of a mount for as long as it lasts, and keep its single files closed."""
     files.write_atomic(_path(repo), msgspec.json.encode(Live(1, pid, plan)))
     threading.Thread(
@@ -46,8 +47,6 @@ def published(repo: Repo, pid: int, plan: Plan) -> Iterator[None]:
 
 def _keep_files_closed(repo: Repo, pid: int, plan: Plan) -> None:
     """A file's mount is lost when the file is replaced from outside, as git's config is. It is put back at once."""
-    from .. import inotify
-
     folders = {str(repo.root), *(os.path.dirname(path) for path in plan.binds if os.path.isfile(path))}
     # Started ahead, and deaf to the terminal, so that the gap is a pipe's write long.
     helper = subprocess.Popen(
@@ -121,7 +120,7 @@ def _apply(live: Live, new: Plan) -> None:
 
 
 def _helper(pid: int) -> list[str]:
-    return [sys.executable, "-IS", "-X", "utf8", str(Path(__file__).with_name("namespace.py")), str(pid)]
+    return [sys.executable, "-IS", str(Path(__file__).with_name("namespace.py")), str(pid)]
 
 
 def _load(repo: Repo) -> Live:

@@ -15,6 +15,7 @@ from ..repo import CONTEXT_FILE, Repo
 from ..text import count, listed
 from . import branches, ignoring, merged, worktrees
 from .worktrees import Agent
+lazy from ..knowledge.hub import reminder
 
 _REMOVAL_SECONDS = 1800
 _SUBMODULE_WORK = "git status --porcelain; git stash list; git rev-list -n 1 HEAD --branches --not --remotes"
@@ -42,8 +43,6 @@ def remove(repo: Repo, name: str, *, force: bool = False) -> Removed:
             removed.saved = _save(repo, branches.as_commit(agent.repo))
         else:
             refuse_to_lose_work(agent)
-        from ..knowledge.hub import reminder
-
         reminder.rescue(agent.repo)
         removed.copies = _copy_what_git_lacks(agent.repo)
         # Unforced, git looks once more for changes that were made meanwhile.

@@ -75,7 +75,7 @@ def read(repo: Repo, path: str, limit: int) -> bytes | None:
         if stat.S_ISLNK(status.st_mode):
             return os.fsencode(os.readlink(full))
         return files.read_bytes(full, status.st_size) if status.st_size <= limit else None
-    except (OSError, StewardError):
+    except OSError, StewardError:
         return None
 
 

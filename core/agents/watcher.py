@@ -13,7 +13,7 @@ from . import ignoring
 
 _MAX_EVENTS = 50_000
 _ALLOWANCE = Path("/proc/sys/fs/inotify/max_user_watches")
-_open: "set[Watcher]" = set()
+_open: set[Watcher] = set()
 
 
 class Watcher:

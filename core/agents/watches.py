@@ -10,7 +10,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from pathlib import Path
 
 import msgspec
@@ -77,7 +77,7 @@ def open_calls(repo: Repo) -> list[OpenCall]:
 
 
 @contextlib.contextmanager
-def editing(repo: Repo) -> Iterator[Watch]:
+def editing(repo: Repo) -> Generator[Watch]:
     """The worktree's watch, saved on leaving."""
     path = _path(repo)
     with locks.locked(repo.ensure_state() / "watches" / f"{path.stem}.lock", timeout=60):
@@ -123,5 +123,5 @@ def _load(path: Path, *, whole: bool = True) -> Watch:
         with open(path, "rb") as file:
             fields = json.loads(file.readline()) | (json.loads(file.readline()) if whole else {})
         return msgspec.convert(fields, Watch)
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return Watch()

@@ -2,26 +2,22 @@
 
 import os
 import time
-from typing import TYPE_CHECKING
 
 from .. import clock
 from ..knowledge.hub import layout
 from ..runs.ledger import Ledger
 from ..scope import STAGING
 from .subject import Subject
+lazy from ..knowledge.hub import status
+lazy from ..knowledge.hub.progress import Progress
 
-if TYPE_CHECKING:
-    from ..knowledge.hub.progress import Progress
 
-
-def changes(subject: Subject) -> "list[Progress]":
+def changes(subject: Subject) -> list[Progress]:
     """Everybody's in a hub, its own in a service, and none anywhere else."""
     repo = subject.repo
     in_hub = subject.hub and os.path.isdir(subject.hub.root / layout.INGEST)
     if not repo or not (in_hub or (subject.whole_repository and layout.joined(repo))):
         return []
-    from ..knowledge.hub import status
-
     return status.look(repo, fetch=False).changes
 
 

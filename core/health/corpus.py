@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
+lazy import multiprocessing
+lazy from concurrent.futures import ProcessPoolExecutor
 
 import msgspec
 from msgspec import Struct
@@ -17,6 +19,7 @@ from ..runs.ledger import Ledger
 from ..runs.model import Severity
 from .facts import FORMAT_VERSION, Page
 from .subject import Subject
+lazy from .reading.page import read_packed
 
 BATCH = 100
 MOST_WORKERS = 8
@@ -75,9 +78,6 @@ class Corpus:
         if not self._parallel or cores < 2 or len(items) < PARALLEL_FROM:
             yield from map(work, batches)
             return
-        import multiprocessing
-        from concurrent.futures import ProcessPoolExecutor
-
         forkable = sys.platform == "linux" and threading.active_count() == 1
         context = multiprocessing.get_context("fork" if forkable else "spawn")
         with ProcessPoolExecutor(min(cores, MOST_WORKERS), context) as pool:
@@ -90,8 +90,6 @@ class Corpus:
 
     def _read(self, changed: list[tuple[str, tuple[int, int, int]]]) -> Iterator[Page]:
         if changed:
-            from .reading.page import read_packed
-
             for packed in self.in_batches(functools.partial(read_packed, str(self.root)), changed):
                 yield from msgspec.msgpack.decode(packed, type=list[Page])
 

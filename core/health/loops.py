@@ -20,6 +20,10 @@ from . import backflow, report, results
 from .corpus import Corpus, Progress
 from .results import Loop, Point, Result
 from .subject import Subject
+lazy from ..knowledge.hub import digest
+lazy from ..knowledge.hub.checkout import Draft
+lazy from .daily import contradictions, links, staleness, terms
+lazy from .weekly import abstractions, gaps, metrics, patterns
 
 PRODUCER = "steward-health"
 
@@ -109,8 +113,6 @@ def run(
 
 
 def _daily(corpus: Corpus) -> dict[str, Check]:
-    from .daily import contradictions, links, staleness, terms
-
     return {
         "links": lambda _, ledger: links.check(corpus, ledger),
         "contradictions": lambda _, ledger: contradictions.check(corpus, ledger),
@@ -121,8 +123,6 @@ def _daily(corpus: Corpus) -> dict[str, Check]:
 
 
 def _weekly(corpus: Corpus, since: str, hook_load: tuple[int, int] | None) -> dict[str, Check]:
-    from .weekly import abstractions, gaps, metrics, patterns
-
     subject = corpus.subject
     changes = backflow.changes(subject)
 
@@ -140,9 +140,6 @@ def _weekly(corpus: Corpus, since: str, hook_load: tuple[int, int] | None) -> di
 
 
 def _share(subject: Subject, result: Result, text: str) -> None:
-    from ..knowledge.hub import digest
-    from ..knowledge.hub.checkout import Draft
-
     folder = f"{layout.OUTPUTS}/{results.SHARED}"
     state = msgspec.json.format(msgspec.json.encode(result), indent=1) + b"\n"
     shared: dict[str, bytes | None] = {

@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -83,10 +83,7 @@ def compare(findings: list[Finding], before: list[Finding]) -> list[Finding]:
     ]
 
 
-Read = TypeVar("Read", Summary, Result)
-
-
-def _newest(subject: Subject, loop: Loop, model: type[Read]) -> Read | None:
+def _newest[Read: (Summary, Result)](subject: Subject, loop: Loop, model: type[Read]) -> Read | None:
     """This clone's own, or one that a CI job committed to the hub."""
     shared = [subject.reports / SHARED] if subject.hub and subject.whole_repository else []
     found: list[Read] = []

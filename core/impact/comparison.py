@@ -53,15 +53,12 @@ class Comparison:
     def __init__(
         self, root: Path, base: str, head: str | None, *, in_worktree: bool, base_ref: str = ""
     ) -> None:
-        from git import Git  # GitPython is slow to import, and listing manifests does without it.
-
         self.root = root
         self.base = base
         self.base_ref = base_ref or base
         self.head = head or "HEAD"
         self.in_worktree = in_worktree
-        self._git = Git(root)
-        self._git.update_environment(GIT_DIR=str(root / ".git"), **git.QUIET_ENVIRONMENT)
+        self._objects = git_objects.Reader(root)
         self._contents: dict[tuple[str | None, str], bytes | None] = {}
         self.merge_base = git.ask(root, "merge-base", base, self.head) or self._no_merge_base()
 
@@ -69,7 +66,7 @@ class Comparison:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._git.clear_cache()
+        self._objects.close()
 
     @functools.cached_property
     def changed(self) -> list[str]:
@@ -132,15 +129,7 @@ class Comparison:
         return [self.merge_base] if self.in_worktree else [self.merge_base, self.head]
 
     def _blob(self, commit: str, path: str) -> bytes | None:
-        if "\n" in path or not path.isprintable():  # which the batch protocol cannot carry
-            return git.blob(self.root, commit, path)
-        try:
-            blob, kind, size = self._git.get_object_header(f"{commit}:{path}")
-        except ValueError:
-            return None
-        if size > CONTRACT_LIMIT:
-            raise StewardError(f"{path} is larger than the limit of {CONTRACT_LIMIT // files.MIB} MiB.")
-        return self._git.get_object_data(os.fsdecode(blob))[3] if os.fsdecode(kind) == "blob" else None
+        return self._objects.read(f"{commit}:{path}", CONTRACT_LIMIT)
 
     def _file(self, path: str) -> bytes | None:
         file = self.root / path

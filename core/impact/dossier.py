@@ -1,7 +1,7 @@
 """All that a reviewer reads about one branch, and what they can do to it short of signing."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -99,7 +99,7 @@ def text_of(repo: Repo, summary: Summary) -> str:
 
 
 @contextmanager
-def _scratch_copy(repo: Repo, commit: str) -> Iterator[Path]:
+def _scratch_copy(repo: Repo, commit: str) -> Generator[Path]:
     with tempfile.TemporaryDirectory(prefix="steward-gate-", ignore_cleanup_errors=True) as folder:
         root = Path(folder).resolve() / repo.main.name
         git.run(

@@ -1,7 +1,7 @@
 """Drafts a branch's manifest from its diff."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -20,8 +20,7 @@ from .comparison import Comparison, find_base
 from .manifest import TODO, CompatibilityRisk, Manifest, MigrationRisk, RollbackPlan
 from .owners import Codeowners, owner_key
 from .settings import ManifestSettings
-
-R = TypeVar("R", CompatibilityRisk, MigrationRisk)
+lazy from ..knowledge import revisions
 
 _NO_MIGRATION = "None needed"
 _KNOWN_ROLLBACKS = {"new-table": "Drop the new table", "way-back": "This is the rollback"}
@@ -95,8 +94,6 @@ def _computed(
     found_risks: risks.Risks,
     rules: Codeowners,
 ) -> Manifest:
-    from ..knowledge import revisions
-
     settings, listed, changed = config.manifest, found.listed(), sorted(found.kinds)
     origin = remote.find(repo.root)
     project = origin.path.rpartition("/")[2] if origin else repo.main.name
@@ -176,7 +173,9 @@ def _merged(
     return merged, notes
 
 
-def _merged_risks(written: list[R], found: Sequence[Found], fresh: list[R], notes: list[str]) -> list[R]:
+def _merged_risks[R: (CompatibilityRisk, MigrationRisk)](
+    written: list[R], found: Sequence[Found], fresh: list[R], notes: list[str]
+) -> list[R]:
     admissions = Admissions(written, found)
     current: dict[int, R] = {}
     added = []

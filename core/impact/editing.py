@@ -2,13 +2,16 @@
 
 import re
 from typing import Any
+lazy from difflib import SequenceMatcher
 
 import msgspec
 import yaml
+lazy from ruamel.yaml import YAMLError
 
 from ..errors import StewardError
 from . import manifest as manifests
 from .manifest import Manifest
+lazy from .. import yaml_editing
 
 _HEADER = "# Impact Manifest, format 1. Drafting again keeps what you write here, comments too.\n"
 _CHOICES = {
@@ -68,9 +71,6 @@ def _reads_as(text: str, expected: Manifest) -> bool:
 
 def _edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     """Empty if it cannot be edited in place."""
-    from ruamel.yaml import YAMLError
-
-    from .. import yaml_editing
 
     def change(document: Any) -> None:
         for key, value in new.items():
@@ -81,13 +81,11 @@ def _edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
 
     try:
         return yaml_editing.edited(text, change)
-    except (YAMLError, ValueError):
+    except YAMLError, ValueError:
         return ""
 
 
 def _edit_list(written: Any, old: list[Any], new: list[Any]) -> None:
-    from difflib import SequenceMatcher
-
     if not old and isinstance(new[0], dict):
         written.fa.set_block_style()
     steps = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)), autojunk=False).get_opcodes()

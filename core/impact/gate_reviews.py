@@ -8,6 +8,7 @@ from ..runs.tree import Tree
 from . import layout, signatures
 from .proposal import Proposal
 from .standing import Need
+lazy from ..runs.approvals import from_forge
 
 
 def review_file(proposal: Proposal, ledger: Ledger) -> None:
@@ -31,8 +32,6 @@ def review_file(proposal: Proposal, ledger: Ledger) -> None:
 def approvals(proposal: Proposal, tree: Tree, ledger: Ledger) -> None:
     standing = proposal.standing(tree.approvals or ())
     if standing.missing and tree.approvals is None:
-        from ..runs.approvals import from_forge
-
         from_forge(tree, ledger)
         standing = proposal.standing(tree.approvals or ())
     holding = standing.approvals + standing.rejections

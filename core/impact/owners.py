@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+lazy from wcmatch import glob
+
 from .. import files
 
 Dialect = Literal["github", "gitlab"]
@@ -47,8 +49,6 @@ class _Rule:
 
     @functools.cached_property
     def _match(self) -> Callable[[str], bool]:
-        from wcmatch import glob
-
         return glob.compile(self.globs, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX).match
 
     def matches(self, path: str) -> bool:

@@ -16,6 +16,8 @@ from .comparison import Comparison
 from .owners import Codeowners, Requirement
 from .risks import Risks
 from .settings import ManifestSettings
+lazy from ..knowledge import entry
+lazy from ..knowledge.hub import layout as hub
 
 # Searching for more than this many routes and tables costs time, and finds the same consumers.
 _MOST_TERMS = 100
@@ -147,11 +149,7 @@ def _home(root: Path, path: str) -> str:
 
 
 def _in_hub(repo: Repo, mentions: _Mentions, assets: list[str]) -> Iterator[str]:
-    from ..knowledge.hub import layout as hub
-
     if wiki := hub.wiki(repo):
-        from ..knowledge import entry
-
         for page in entry.read_all(wiki):
             is_about = any(
                 _singular(name) in mentions.subjects for name in (page.title, *page.items("aliases"))

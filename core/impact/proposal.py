@@ -1,9 +1,8 @@
 """A branch as it is put up for merging: its assets, its manifest and its reviews, read once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from .. import clock
 from .. import config as configs
@@ -17,9 +16,7 @@ from .manifest import Manifest
 from .owners import Codeowners, Requirement
 from .places import Place
 from .signatures import Content, Signature, Verdict
-
-if TYPE_CHECKING:
-    from ..runs.tree import Approval
+lazy from ..runs.tree import Approval
 
 
 class Proposal:
@@ -87,13 +84,13 @@ class Proposal:
     def believed(self) -> set[Signature]:
         return self.committed.union(signatures.stored(self.repo, self.branch).get(self.branch, ()))
 
-    def standing(self, forge: Sequence["Approval"] = ()) -> standing.Standing:
+    def standing(self, forge: Sequence[Approval] = ()) -> standing.Standing:
         named = self.manifest.required_approvers
         return standing.judge(self.requirements, named, self.believed(), self.content, self.settings, forge)
 
 
 @contextmanager
-def opened(repo: Repo, place: Place, base: str | None = None) -> Iterator[Proposal]:
+def opened(repo: Repo, place: Place, base: str | None = None) -> Generator[Proposal]:
     base_ref, tip = find_base(repo, base)
     root = (place.worktree or repo).root
     with Comparison(root, tip, place.head, in_worktree=bool(place.worktree), base_ref=base_ref) as comparison:

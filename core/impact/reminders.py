@@ -12,6 +12,7 @@ from ..repo import Repo
 from . import layout, recognition
 from .recognition import DATA_SUFFIXES
 from .settings import ManifestSettings
+lazy from . import listing, signatures
 
 # How far around a YAML or JSON file to look for a description that refers to it.
 _FOLDERS_UP = 3
@@ -50,8 +51,6 @@ def unheard_rejections(repo: Repo) -> list[str]:
     branch = repo.branch()
     if not branch or not has_manifest(repo):
         return []
-    from . import signatures
-
     given, path = signatures.stored(repo, branch).get(branch, []), repo.root / layout.review_path(branch)
     with contextlib.suppress(StewardError):  # The gate reports a broken review file.
         given += signatures.parse(files.read_bytes(path), str(path))
@@ -62,8 +61,6 @@ def unheard_rejections(repo: Repo) -> list[str]:
     ]
     if not unheard:
         return []
-    from . import listing
-
     standing = [one for summary in listing.pending(repo, only=branch) for one in summary.rejections]
     return [signatures.rejection_notice(branch, one) for one in unheard if one in standing]
 

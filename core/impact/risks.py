@@ -12,6 +12,9 @@ from .assets import Assets
 from .changes import NOT_ANALYSED, Change, Hazard, Read, not_analysed
 from .comparison import Comparison
 from .settings import ManifestSettings
+lazy from .contracts import graphql_schema, protobuf
+lazy from .contracts.openapi.compare import compare
+lazy from .migrations import analysis, script
 
 _GRAVEST_FIRST = ("breaking", "behavior", "deprecation", "compatible")
 _MOST_COMPATIBLE = 100  # More would only bury the others.
@@ -55,8 +58,6 @@ def _guarded(paths: list[str], compare: Callable[..., list[Change]], *arguments:
 def _openapi(comparison: Comparison, assets: Assets) -> Iterator[Change]:
     moved = set(assets.renamed_from.values())
     for path in assets.descriptions:
-        from .contracts.openapi.compare import compare
-
         if path not in moved:
             old_path = assets.renamed_from.get(path, path)
             yield from _guarded([path], compare, comparison.old, old_path, comparison.new, path)
@@ -67,8 +68,6 @@ def _openapi(comparison: Comparison, assets: Assets) -> Iterator[Change]:
 def _graphql(comparison: Comparison, assets: Assets) -> Iterator[Change]:
     if not (changed := assets.of_kind("graphql")):
         return
-    from .contracts import graphql_schema
-
     everything = comparison.all_paths(*recognition.GRAPHQL_SUFFIXES)
 
     for paths in graphql_schema.by_schema(comparison.old, comparison.new, changed):
@@ -77,10 +76,8 @@ def _graphql(comparison: Comparison, assets: Assets) -> Iterator[Change]:
 
 def _protobuf(comparison: Comparison, assets: Assets) -> Iterator[Change]:
     if changed := assets.of_kind("protobuf"):
-        from .contracts.protobuf import compare
-
         yield from _guarded(
-            changed, compare, comparison.old, comparison.new, changed, comparison.all_paths(".proto")
+            changed, protobuf.compare, comparison.old, comparison.new, changed, comparison.all_paths(".proto")
         )
 
 
@@ -111,8 +108,6 @@ def _migration(
         text = "is a migration in code, which is not analysed: describe what it does"
         yield Hazard("schema", NOT_ANALYSED, path, 0, text)
     elif not _WAY_BACK.search(path):
-        from .migrations import analysis, script
-
         before, after = _text(comparison.old, old_path), _text(comparison.new, path)
         dialect = script.dialect_of(path, after or before, settings.sql_dialect)
         hazards = analysis.analyse(path, after, dialect, before)

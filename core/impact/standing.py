@@ -1,16 +1,13 @@
 """Where a manifest stands with its owners, given the signatures that can be believed."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from .owners import Requirement, owner_key
 from .settings import ManifestSettings
 from .signatures import Content, Signature
-
-if TYPE_CHECKING:
-    from ..runs.tree import Approval
+lazy from ..runs.tree import Approval
 
 ON_FORGE = "on the forge"
 
@@ -66,7 +63,7 @@ def judge(
     signatures: Iterable[Signature],
     now: Content,
     settings: ManifestSettings,
-    forge: Sequence["Approval"] = (),
+    forge: Sequence[Approval] = (),
 ) -> Standing:
     """`named` are the manifest's approvers. One whom no line of CODEOWNERS offers must approve too."""
     lines = [need for need in requirements if not need.optional]
@@ -120,7 +117,7 @@ def _signers(owners: Sequence[str], approvals: list[Signature], settings: Manife
 
 
 def _from_forge(
-    reviews: Sequence["Approval"], owners: Iterable[str], now: Content, settings: ManifestSettings
+    reviews: Sequence[Approval], owners: Iterable[str], now: Content, settings: ManifestSettings
 ) -> list[Signature]:
     return [
         now.signed(

@@ -9,6 +9,7 @@ from ..repo import Repo
 from . import reader, segments
 from .segments import Link
 from .writer import record
+lazy from ..agents import snapshots
 
 
 class Pruned(Struct):
@@ -19,8 +20,6 @@ class Pruned(Struct):
 
 def prune(repo: Repo, before: str) -> Pruned:
     """Drop the leading segments whose records are all older than `before`, and snapshots only they used."""
-    from ..agents import snapshots
-
     reserve.spend(repo)
     pruned = Pruned()
     with locks.locked(repo.ensure_state() / "prune.lock"):

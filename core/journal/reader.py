@@ -16,7 +16,7 @@ class Position(NamedTuple):
     segment: str
     offset: int
 
-    def after(self, line: bytes) -> "Position":
+    def after(self, line: bytes) -> Position:
         return Position(self.segment, self.offset + len(line) + 1)
 
 

@@ -60,7 +60,7 @@ def parse(line: bytes) -> Record:
         record = _decode(line)
         if "seq" in record and "kind" in record and "time" in record:
             return record
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeDecodeError, RecursionError:
         pass
     return {"kind": "corrupt", "time": "", "subject": line[:200].decode(errors="replace").rstrip("\n")}
 
@@ -74,5 +74,5 @@ def read_link(state: Path, name: str) -> Link | None:
     try:
         _, seq, hash_ = (state / name).read_text("ascii").split()
         return Link(int(seq), hash_)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None

@@ -19,7 +19,7 @@ class Verification(Struct):
     seq: int | None = None  # the first record that is wrong or missing
     warnings: list[str] = []
 
-    def failed(self, seq: int, problem: str) -> "Verification":
+    def failed(self, seq: int, problem: str) -> Verification:
         self.ok, self.seq, self.problem = False, seq, problem
         return self
 
@@ -84,7 +84,7 @@ def _is_whole_object(line: bytes) -> bool:
     """A writer that is stopped leaves the start of an object, never all of one."""
     try:
         return isinstance(msgspec.json.decode(line), dict)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

@@ -15,6 +15,7 @@ from ..masking import mask
 from ..repo import Repo
 from . import reader, segments
 from .segments import FORMAT_VERSION, HASH_KEY, START, Link, Record
+lazy from .. import endpoint
 
 SEGMENT_BYTES = 16 * 1024 * 1024
 TEXT_LIMIT = 16_000
@@ -182,8 +183,6 @@ def record(repo: Repo, kind: str, /, **fields: Any) -> Record:
         if getattr(error.__cause__, "errno", None) != errno.EROFS:
             raise
     # Inside `agent run` the state folder is read-only, and the engine outside writes for us.
-    from .. import endpoint
-
     return msgspec.json.decode(endpoint.ask(repo.state, "record", _encode({**fields, "kind": kind})))
 
 

@@ -3,7 +3,7 @@
 It is kept in the worktree's own git folder, which goes with the worktree and stays writable inside `agent run`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import contextmanager
 
 import msgspec
@@ -71,12 +71,12 @@ def _branch(repo: Repo) -> str:
 def _load(repo: Repo) -> State:
     try:
         return msgspec.json.decode((repo.git_dir / _FILE).read_bytes(), type=State)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return State()
 
 
 @contextmanager
-def _editing(repo: Repo) -> Iterator[State]:
+def _editing(repo: Repo) -> Generator[State]:
     with locks.locked(repo.git_dir / "steward-briefing.lock", timeout=2):
         state = _load(repo)
         yield state

@@ -9,6 +9,7 @@ from . import ranking, retrieval
 from .hub import layout
 from .index import Index, Page, Progress, consult
 from .retrieval import Hit
+lazy from .hub import service
 
 QUESTIONS = {
     "touches": "Which entities and modules does the task touch?",
@@ -75,8 +76,6 @@ def _needed(index: Index, query: ranking.Query) -> list[Page]:
 
 
 def _pull(repo: Repo) -> HubState:
-    from .hub import service
-
     try:
         service.pull(repo)
     except StewardError as error:

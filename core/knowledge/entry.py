@@ -7,15 +7,14 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from .. import files, yamlio
 from ..errors import StewardError
 from . import levels
-
-if TYPE_CHECKING:
-    from .markdown import Outline
+lazy from . import markdown
+lazy from .markdown import Outline
 
 KNOWLEDGE_FOLDER = "docs/knowledge"
 WIKI_FOLDER = "wiki"
@@ -156,9 +155,7 @@ class Entry:
         return posixpath.normpath(posixpath.join(posixpath.dirname(self.name), path))
 
     @cached_property
-    def outline(self) -> "Outline":
-        from . import markdown
-
+    def outline(self) -> Outline:
         return markdown.outline(self.body, self.body_line)
 
 

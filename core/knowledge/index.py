@@ -8,9 +8,9 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from .. import files
 from ..errors import StewardError
@@ -20,7 +20,6 @@ from .changes import Changes
 from .entry import Entry
 from .shelves import Shelf
 
-T = TypeVar("T")
 Progress = Callable[[float, float], None]
 
 # Pages a transaction, so that a first build never keeps another process waiting for long.
@@ -177,7 +176,7 @@ class Index:
                 db.executemany("INSERT INTO names VALUES (?, ?, ?)", [(*each, key) for each in phrases])
 
     @contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _writing(self) -> Generator[None]:
         self.db.execute("BEGIN IMMEDIATE")
         with self.db:
             yield
@@ -188,7 +187,7 @@ _locks: dict[Repo, threading.RLock] = {}
 _MOST_KEPT_OPEN = 8
 
 
-def consult(repo: Repo, question: Callable[[Index], T]) -> T:
+def consult[T](repo: Repo, question: Callable[[Index], T]) -> T:
     """Ask the worktree's index, brought up to date, at its agent's clearance. A damaged one is built again."""
     clearance = shelves.clearance(repo)
     with _locks.setdefault(repo, threading.RLock()):
@@ -204,7 +203,7 @@ def consult(repo: Repo, question: Callable[[Index], T]) -> T:
             raise StewardError(f"The knowledge index cannot be used: {error}.", hint) from error
 
 
-def _ask(repo: Repo, clearance: int, question: Callable[[Index], T]) -> T:
+def _ask[T](repo: Repo, clearance: int, question: Callable[[Index], T]) -> T:
     index = _open.pop(repo, None)
     if index and not (index.clearance == clearance and index.is_in_place()):
         index.close()
@@ -213,7 +212,7 @@ def _ask(repo: Repo, clearance: int, question: Callable[[Index], T]) -> T:
     try:
         index.refresh()
         return question(index)
-    except (sqlite3.DatabaseError, OSError):
+    except sqlite3.DatabaseError, OSError:
         index.close()  # it may have drained changes that it never stored
         index = None
         raise

@@ -6,6 +6,8 @@ import os
 import sqlite3
 from pathlib import Path
 
+lazy from platformdirs import user_cache_path
+
 from ..repo import Repo
 from .levels import LEVELS
 
@@ -38,8 +40,6 @@ def path_for(repo: Repo, clearance: int) -> Path:
     """In the state folder, or in the user's cache where that is read-only, as it is inside `agent run`."""
     if os.access(repo.state if repo.state.exists() else repo.common_dir, os.W_OK):
         return repo.state / FOLDER / _name(repo, clearance)
-    from platformdirs import user_cache_path
-
     return user_cache_path("steward") / FOLDER / _name(repo, clearance)
 
 
@@ -51,7 +51,7 @@ def connect(repo: Repo, clearance: int, path: Path) -> sqlite3.Connection:
         if not path.exists():
             _seed(repo, clearance, path)
         return _prepared(str(path))
-    except (OSError, sqlite3.OperationalError):
+    except OSError, sqlite3.OperationalError:
         return _prepared(":memory:")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
+lazy from rapidfuzz import fuzz, process
 
 from .. import context, files, git
 from ..errors import StewardError, UsageError
@@ -212,8 +213,6 @@ def _locate(index: Index, name: str) -> tuple[Shelf, Entry]:
         raise StewardError(f"Several entries are called {name!r}.", f"Give one of their ids: {choices}.")
     if found and (page := index.open(found[0])):
         return index.shelves[found[0].source], page
-    from rapidfuzz import fuzz, process
-
     ids = [entry_id for (entry_id,) in index.db.execute("SELECT id FROM pages WHERE id IS NOT NULL")]
     near = process.extract(name[:200], ids, scorer=fuzz.ratio, limit=3, score_cutoff=75)
     close = [entry_id for entry_id, _, _ in near]

@@ -9,6 +9,7 @@ from pathlib import Path
 from .. import files, paths
 from ..errors import StewardError
 from . import entry
+lazy from .definitions import GRAMMARS, defined
 
 _LINE = re.compile(r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:\d+(?:[-:]\d+)?)\Z")
 # A signature, or a test's parameters: `refund(int)`, `test_total[empty]`.
@@ -50,8 +51,6 @@ class Resolver:
             return error.message.replace(f"{self.root}/", "")
 
     def _missing(self, path: str, names: list[str]) -> str | None:
-        from .definitions import GRAMMARS, defined
-
         suffix = Path(path).suffix.lower()
         if path not in self._symbols:
             source = files.read_bytes(self.root / path)

@@ -69,7 +69,7 @@ def loose_characters(query: str) -> list[str]:
 
 
 def pairs(run: str) -> list[str]:
-    return list(map(add, run, run[1:])) or [run]
+    return list(map(add, run, run[1:], strict=False)) or [run]
 
 
 def is_unspaced(term: str) -> bool:
@@ -97,7 +97,7 @@ def _terms(text: str) -> list[str]:
 def _pairs_and_last(run: re.Match[str]) -> str:
     # Every character then starts some token, so a prefix query finds a single one.
     text = run[0]
-    return f" {' '.join(map(add, text, text[1:]))} {text[-1]} "
+    return f" {' '.join(map(add, text, text[1:], strict=False))} {text[-1]} "
 
 
 def _parts_and_whole(name: re.Match[str]) -> str:

@@ -5,6 +5,8 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
+lazy from rapidfuzz.distance import Levenshtein
+
 from .. import cache, clock, config, git
 from ..agents import blobs, snapshots, versions
 from ..agents.snapshots import Snapshot
@@ -40,7 +42,7 @@ def samples(repo: Repo, since: str = "") -> tuple[list[Sample], list[str]]:
     return found, reworked
 
 
-def _changes_by_others(lookup: "_Lookup", path: str, writes: list[Snapshot]) -> Iterator[tuple[str, str]]:
+def _changes_by_others(lookup: _Lookup, path: str, writes: list[Snapshot]) -> Iterator[tuple[str, str]]:
     """Each version that an agent left, with what it had become when an agent next touched it, or is now."""
     by_agents = {_id(write.after) for write in writes}
     lines: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -105,8 +107,6 @@ class _Lookup:
         """The normalised edit distance between their lines, or None if one of them was not kept."""
         key = f"{written} {later}"
         if key not in self._known:
-            from rapidfuzz.distance import Levenshtein
-
             old, new = self._content(written), self._content(later)
             if old is None or new is None:
                 return None

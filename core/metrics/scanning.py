@@ -104,7 +104,7 @@ def _lines(path: Path, offset: int) -> Iterator[tuple[Line, int]]:
             if raw[-1] == 10:
                 try:
                     yield counting.decode(raw), offset
-                except (ValueError, RecursionError):
+                except ValueError, RecursionError:
                     continue
 
 

@@ -1,32 +1,25 @@
 """What the forge knows of the branch in a local tree."""
 
-from typing import TYPE_CHECKING
-
 from .. import git
 from ..errors import StewardError
 from .forges import tokens
 from .ledger import Ledger
 from .tree import Tree
-
-if TYPE_CHECKING:
-    from .snapshot import Snapshot
+lazy from . import snapshot
+lazy from .forges import discovery
+lazy from .snapshot import Snapshot
 
 
 def from_forge(tree: Tree, ledger: Ledger) -> None:
     """Fill `tree.approvals` from the open pull request at this head, if there is one and a token to ask with."""
     if tree.approvals is None and (found := pull_of(tree, ledger)):
-        from . import snapshot
-
         _, tree.approvals = snapshot.enter_reviews(found, ledger)
 
 
-def pull_of(tree: Tree, ledger: Ledger) -> "Snapshot | None":
+def pull_of(tree: Tree, ledger: Ledger) -> Snapshot | None:
     """The open pull request whose head is exactly this tree."""
     if tree.project.startswith("local/") or not tokens.any_is_set():
         return None
-    from . import snapshot
-    from .forges import discovery
-
     try:
         with discovery.connect(tree.repo) as forge:
             if not forge.api.token:

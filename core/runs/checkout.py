@@ -3,7 +3,7 @@
 import base64
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -72,7 +72,7 @@ def _signed_in(forge: Forge) -> dict[str, str]:
 
 
 @contextmanager
-def tree_of(repo: Repo, project: str, pull: Pull, base: str, *, may_run: bool) -> Iterator[Tree]:
+def tree_of(repo: Repo, project: str, pull: Pull, base: str, *, may_run: bool) -> Generator[Tree]:
     """It borrows the clone's objects, and has none of its remotes or credentials."""
     with tempfile.TemporaryDirectory(prefix="steward-review-", ignore_cleanup_errors=True) as folder:
         root = Path(folder).resolve() / repo.main.name

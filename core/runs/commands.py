@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,7 +121,7 @@ def _without_secrets(output: str) -> str:
 
 
 @contextlib.contextmanager
-def _exiting_on_termination() -> Iterator[None]:
+def _exiting_on_termination() -> Generator[None]:
     """The command has a session of its own, so a signal that ended steward at once would leave it running."""
     if threading.current_thread() is not threading.main_thread():
         yield

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from msgspec import Struct
 
@@ -13,8 +12,6 @@ from .forges.http import ForgeError
 from .ledger import Ledger
 from .model import UNKNOWN, EvidenceStatus
 from .tree import Approval
-
-T = TypeVar("T")
 
 ATTEMPTS = 3
 POLL_SECONDS = 20
@@ -72,7 +69,7 @@ def wait_for_ci(forge: Forge, number: int, seconds: float) -> None:
         time.sleep(min(POLL_SECONDS, left))
 
 
-def _or_error(read: Callable[[Pull], T], pull: Pull) -> T | ForgeError:
+def _or_error[T](read: Callable[[Pull], T], pull: Pull) -> T | ForgeError:
     try:
         return read(pull)
     except ForgeError as error:

@@ -2,7 +2,6 @@
 
 import functools
 import os
-from typing import TypeVar
 
 from ...core import context, documents, files, git
 from ...core.agents import blobs, provenance, remounting, versions
@@ -16,7 +15,6 @@ from ..hosts.protected import PROJECT_SETTINGS
 from ..rules.self_commands import RUNS_PROGRAMS
 from ..rules.self_protection import Protected, protected
 
-T = TypeVar("T", bound=Document)
 _HOOK_SWITCHES = (b"disableAllHooks", b"hooksConfig", b"codex_hooks", b"STEWARD_OFF")
 
 
@@ -49,7 +47,7 @@ def tampering(repo: Repo, found: list[Change], old: GitMarks, new: GitMarks) -> 
     return [change for change in found if change.path not in brought]
 
 
-def as_it_was(repo: Repo, change: Change, fallback: T) -> T:
+def as_it_was[T: Document](repo: Repo, change: Change, fallback: T) -> T:
     """The config or context that a call was given, where it has changed that file itself."""
     try:
         content = blobs.get(repo, change.before.id) if change.before else None

@@ -5,8 +5,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
+lazy import subprocess
 
 import msgspec
 
@@ -17,7 +18,7 @@ from ...core.errors import StewardError
 from ...core.repo import Repo
 
 LOCK_FILE = "engine.lock"
-COMMAND = (sys.executable, "-EP", "-X", "utf8", "-m", "steward.hooks.entry")
+COMMAND = (sys.executable, "-EP", "-m", "steward.hooks.entry")
 
 
 class Status(msgspec.Struct):
@@ -68,8 +69,6 @@ def kill_if_hung(repo: Repo) -> bool:
 def ensure_running(repo: Repo) -> None:
     if status(repo).answering:
         return
-    import subprocess
-
     kill_if_hung(repo)
     arguments = ["none", "Other", str(repo.main), "user" if repo == repos.for_user() else "", "absent"]
     # Started through a shell that exits at once, so that the engine is nobody's child to wait for.
@@ -86,7 +85,7 @@ def ensure_running(repo: Repo) -> None:
 
 
 @contextmanager
-def kept_alive(repo: Repo) -> Iterator[None]:
+def kept_alive(repo: Repo) -> Generator[None]:
     """Keep an engine running for callers that cannot start one, however idle it is or whoever kills it."""
     ensure_running(repo)
     done = threading.Event()

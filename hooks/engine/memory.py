@@ -3,7 +3,7 @@
 import itertools
 import threading
 import time
-from typing import Any, TypeVar
+from typing import Any
 
 from ...core.journal import reader
 from ...core.journal.segments import Record
@@ -19,7 +19,6 @@ REMEMBERED = 2000
 REPEAT_SECONDS = 900
 REPEAT_SECONDS_WITHOUT_ID = 1.0
 
-T = TypeVar("T")
 Who = tuple[str, str]
 Pairing = tuple[str, str, str]
 
@@ -104,7 +103,7 @@ def pairing(call: Call, key: str) -> Pairing:
     return call.session, call.subagent, call.id or key
 
 
-def keep(entries: dict[Any, T], key: Any, value: T, most: int = REMEMBERED) -> None:
+def keep[T](entries: dict[Any, T], key: Any, value: T, most: int = REMEMBERED) -> None:
     """Add to a dict that forgets its older half when it is full."""
     if len(entries) >= most:
         for old in list(entries)[: most // 2]:

@@ -12,6 +12,7 @@ from ...core.repo import Repo
 from ...core.sessions import SEEN_STEP_SECONDS, Session
 from ..call import Call
 from .memory import Memory, keep
+lazy from ...core.agents import worktrees
 
 
 def place(main: Repo, memory: Memory, call: Call) -> tuple[Repo, Session | None]:
@@ -78,8 +79,6 @@ def _existing(main: Repo, root: str) -> Repo | None:
 
 def _inherit(worktree: Repo, parent: Repo) -> None:
     if not os.path.lexists(context.path_of(worktree)):
-        from ...core.agents import worktrees
-
         worktrees.adopt(worktree, parent)
 
 

@@ -9,6 +9,7 @@ import struct
 import threading
 import time
 from contextlib import ExitStack, suppress
+lazy import ctypes
 
 from ...core import endpoint, files, locks, reserve, store
 from ...core.endpoint import Endpoint
@@ -27,7 +28,7 @@ _QUICKACK = getattr(socket, "TCP_QUICKACK", None)
 
 class Server:
     @classmethod
-    def claim(cls, engine: Engine, switchboard: Switchboard) -> "Server | None":
+    def claim(cls, engine: Engine, switchboard: Switchboard) -> Server | None:
         """Become the repository's engine, unless it has one, or no lock or port can be had here."""
         path = engine.repo.state / control.LOCK_FILE
         with suppress(locks.LockTimeout, OSError), ExitStack() as undo:
@@ -106,7 +107,7 @@ class Server:
                     self._add_worker()
             try:
                 self._serve(connection)
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 pass  # the caller went away, or never was one
             finally:
                 connection.close()
@@ -185,8 +186,6 @@ def _receive(connection: socket.socket) -> bytes:
 
 def _give_memory_back() -> None:
     """glibc keeps what was freed, up to many times a large payload, unless it is asked."""
-    import ctypes
-
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

@@ -6,7 +6,6 @@ import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...core import endpoint, locks
 from ...core import repo as repos
@@ -14,9 +13,10 @@ from ...core.errors import StewardError
 from ...core.repo import Repo
 from . import control
 from .lines import Line, Switchboard
-
-if TYPE_CHECKING:
-    from .dispatch import Engine
+lazy from .. import launcher
+lazy from . import payloads
+lazy from .dispatch import Engine
+lazy from .server import Server
 
 # The host of a process that is started with no call to judge.
 NO_HOST = "none"
@@ -45,11 +45,6 @@ def serve(
             switchboard.close(line)
             _pass_on(started)
             return
-
-    from .. import launcher
-    from . import payloads
-    from .dispatch import Engine
-    from .server import Server
 
     with suppress(OSError):
         launcher.note_main(repo)
@@ -100,7 +95,7 @@ def _pass_on(engine: socket.socket) -> None:
 def _answer(
     switchboard: Switchboard,
     line: Line,
-    engine: "Engine",
+    engine: Engine,
     host: str,
     event: str,
     payload: bytes,

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from ...core.errors import StewardError
 from ..call import Action, Call, FileChange, FileLook
+lazy from ..shell.apply_patch import parse_patch
 
 # Where a host's documents leave a field's name open, every spelling that is present counts.
 Keys = tuple[str, ...]
@@ -131,8 +132,6 @@ class Patch(Tool):
         super().__init__("edit")
 
     def fill(self, call: Call, args: Any) -> None:
-        from ..shell.apply_patch import parse_patch
-
         patches = [args] if isinstance(args, str) else required(call, args, PATCH)
         call.changes = [
             FileChange(file.path, delete=True)

@@ -4,10 +4,13 @@ import json
 from pathlib import Path
 from typing import Any, get_args
 
+lazy from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
 from ...core import documents
 from ...core.config import Config, Mode, RuleName
 from ...core.errors import StewardError
 from .parts import Part
+lazy from ...core.yaml_editing import edited
 
 SCHEMA_NAME = "config.schema.json"
 RULES: tuple[RuleName, ...] = get_args(RuleName)
@@ -63,7 +66,6 @@ class ConfigFile(Part):
             return _render(writable, modes)
         if (writable, modes) == (old.default_writable, _modes(old)):
             return text
-        from ...core.yaml_editing import edited
 
         def change(document: dict[str, Any]) -> None:
             if writable != old.default_writable:
@@ -115,6 +117,4 @@ def _set_modes(document: dict[str, Any], modes: dict[RuleName, Mode]) -> None:
 
 
 def _quoted(text: str) -> str:
-    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
     return DoubleQuotedScalarString(text)

@@ -21,6 +21,8 @@ from .config_file import ConfigFile
 from .hosts import HOSTS
 from .parts import Part, WholeFile
 from .setup import FileReport, reported
+lazy from ...core.knowledge import routing
+lazy from ...core.knowledge.hub import change, checkout, clone, founding, staging
 
 # Between them, these reach every host but Qoder and Trae.
 _COMMON_SKILL_FOLDERS = (".agents/skills", ".claude/skills")
@@ -85,8 +87,6 @@ class Membership(Part):
 
 def init(folder: Path, ci: str | None = None) -> Report:
     """Make `folder` a hub. What is there already is kept, so it is safe to repeat."""
-    from ...core.knowledge.hub import founding
-
     repo = founding.repository(folder)
     jobs, steps = founding.jobs(repo, ci) if ci else ({}, [])
     parts = [AgentsSection(repo.root / "AGENTS.md", "hub"), *_skill(repo.root, "steward-wiki")]
@@ -101,9 +101,6 @@ def init(folder: Path, ci: str | None = None) -> Report:
 
 def join(repo: Repo, hub: str, service: str) -> Report:
     """Nothing in the repository changes unless the hub could be cloned and every file can be read."""
-    from ...core.knowledge import routing
-    from ...core.knowledge.hub import change, checkout, clone, staging
-
     old = config.load(repo).hub
     settings = HubSettings(_address(hub), change.checked_name(service, "service"), old.timeout_seconds)
     if hub_layout.is_hub(repo.root):

@@ -5,6 +5,9 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
+lazy import tomlkit
+lazy from tomlkit.exceptions import TOMLKitError
+
 from ...core.errors import StewardError
 from . import jsontext
 
@@ -155,9 +158,6 @@ def mcp_server(path: Path) -> Part:
 
 
 def parse_toml(text: str, path: Path) -> Any:
-    import tomlkit
-    from tomlkit.exceptions import TOMLKitError
-
     try:
         return tomlkit.parse(text)
     except TOMLKitError as error:

@@ -21,6 +21,7 @@ from . import ci as jobs
 from .config_file import RULES, USER_RULES, ConfigFile
 from .hosts import GEMINI_SUBFOLDERS, HOSTS, Host
 from .parts import Part
+lazy from ...core.knowledge import routing
 
 # The rules that the MCP server and the skills go with.
 _KNOWLEDGE_RULES: tuple[RuleName, ...] = ("knowledge", "briefing", "manifest", "backflow")
@@ -91,8 +92,6 @@ def init(
         if any(file.action != "keep" for file in listed):
             record(repo, "install", status="installed", hosts=report.hosts, by=git.identity(repo.root))
     if not user and settings.mode("knowledge") != "off" and shelves.exist(repo):
-        from ...core.knowledge import routing
-
         routing.prepare(repo)
     return report
 

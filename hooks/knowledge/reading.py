@@ -10,6 +10,7 @@ from ...core.knowledge import entry, routing_map, shelves
 from ..effects import Read, Run
 from ..scene import Scene
 from . import places, searches
+lazy from ...core.knowledge.index import consult
 
 # These do not go into .git, where the clone of the hub is, unless they are told to.
 _SKIPS_GIT = ("rg", "git grep")
@@ -78,8 +79,6 @@ def _hidden(scene: Scene, folder: str) -> list[str]:
     if scene.context:
         for shelf in shelves.of(scene.repo):
             if shelf.resolved() == folder:
-                from ...core.knowledge.index import consult
-
                 return consult(scene.repo, lambda index, source=shelf.source: index.hidden(source))
     return [page.name for page in entry.read_all(folder) if page.level > places.clearance(scene)]
 

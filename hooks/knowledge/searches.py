@@ -6,8 +6,11 @@ Without this, one secret entry would cost every agent its `grep -r` at the root 
 import re
 from typing import NamedTuple
 
+lazy from wcmatch import glob as globbing
+
 from ..effects import Read, Run
 from ..scene import Scene
+lazy from ..shell.programs.table import table
 
 PROGRAMS = ("grep", "egrep", "fgrep", "rg", "git grep")
 # Only options that neither invert a match nor take patterns from elsewhere.
@@ -117,8 +120,6 @@ def _of_run(run: Run) -> Search | None:
 
 
 def _parsed(run: Run) -> tuple[dict[str, list[str]], list[str]]:
-    from ..shell.programs.table import table
-
     words = git_words(run)[1:] if run.program == "git" else run.args
     syntax = table("readers")["rg" if run.program == "rg" else "grep"].syntax
     return syntax.parse([word or "" for word in words])
@@ -139,8 +140,6 @@ def _with_globs(patterns: list[str], globs: list[str], types: list[str]) -> Sear
 
 def _matches(path: str, glob: str) -> bool:
     """As in .gitignore: with no slash a glob is for a name at any depth, and a folder brings all below it."""
-    from wcmatch import glob as globbing
-
     stem = glob.rstrip("/") if "/" in glob.rstrip("/") else f"**/{glob.rstrip('/')}"
     globs = [f"{stem}/**"] if glob.endswith("/") else [stem, f"{stem}/**"]
     return globbing.globmatch(path, globs, flags=globbing.GLOBSTAR | globbing.DOTGLOB | globbing.BRACE)

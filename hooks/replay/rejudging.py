@@ -34,7 +34,7 @@ class PastCall(NamedTuple):
     reads: tuple[str, ...]
 
     @classmethod
-    def of(cls, record: Record) -> "PastCall":
+    def of(cls, record: Record) -> PastCall:
         action, subject = record.get("action"), record.get("subject", "")
         # A command is analysed again, so its paths matter only if text that may have named them was left out.
         whole = action == "shell" and records.LEFT_OUT not in subject

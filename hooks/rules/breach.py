@@ -9,6 +9,8 @@ from ...core.releases.request import Objection
 from ..effects import Write
 from ..scene import Scene
 from .rule import Rule
+lazy from ...core.agents import tracker
+lazy from ..aftermath import settling, telling
 
 # A call that names more files than this is looked at afterwards, not file by file beforehand.
 _MANY_WRITES = 20
@@ -31,12 +33,8 @@ class AfterCallCheck(Rule):
 
     def admit(self, scene: Scene) -> Sequence[Objection]:
         if _needs_watching(scene):
-            from ..aftermath import settling, telling
-
             return telling.in_time(scene, settling.begin)
         if scene.released and watches.is_open(scene.repo):
-            from ..aftermath import settling, telling
-
             return telling.in_time(scene, settling.excuse)
         return ()
 
@@ -44,18 +42,12 @@ class AfterCallCheck(Rule):
         event, told = scene.call.event, []
         # An opaque call settles the earlier ones with the picture that it takes for itself.
         if watches.is_open(scene.repo) and not (event == "PreToolUse" and _needs_watching(scene)):
-            from ..aftermath import settling, telling
-
             told = telling.in_time(scene, settling.follow)
         if event == "PreToolUse" or (event == "PostToolUse" and scene.effects.read_only):
             return told
         if event == "SessionStart" and scene.resident and _is_worktree(scene):
-            from ...core.agents import tracker
-
             tracker.prepare(scene.repo)
         if (standing := breaches.review(scene.repo)) and event == "Stop":
-            from ..aftermath import telling
-
             return telling.refuse_stop(scene, standing)
         return told
 

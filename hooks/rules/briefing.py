@@ -8,6 +8,7 @@ from ...core.releases.request import Objection
 from ..effects import Write
 from ..scene import Scene
 from .rule import Rule
+lazy from ...core.knowledge import routing
 
 _STEPS = 'run `steward knowledge task "<the task>" --json`, then give `steward knowledge answer` your four answers on stdin'
 
@@ -21,8 +22,6 @@ class Briefing(Rule):
     def notice(self, scene: Scene) -> Sequence[Objection]:
         if not scene.config.hub.url:
             return ()
-        from ...core.knowledge import routing
-
         named = routing.named(scene.repo, scene.call.prompt)
         if named and briefed.require(scene.repo, scene.call.session, scene.agent, named):
             return [Objection("briefing", f"Before you write code, {_STEPS}.", remind=True)]

@@ -9,6 +9,7 @@ from ..effects import Read
 from ..knowledge import places, reading
 from ..scene import Scene
 from .rule import Rule
+lazy from ...core.knowledge import retrieval
 
 _INSTEAD = "Use the search_knowledge and get_knowledge MCP tools, or `steward knowledge search` and `get`."
 _INDEX_FOLDER = f"/steward/{index_file.FOLDER}/"
@@ -34,8 +35,6 @@ class DirectReads(Rule):
         if not places.may_matter(scene):
             return ()
         if chunks := [chunk for read in scene.effects.reads for chunk in _chunks(scene, read)]:
-            from ...core.knowledge import retrieval
-
             scene.facts["trace_id"] = trace = retrieval.new_trace()
             who = {"agent": scene.agent, "session": scene.call.session, "call": scene.call.id}
             clearance = levels.LEVELS[places.clearance(scene)]
@@ -70,8 +69,6 @@ def _refusal(scene: Scene, read: Read) -> str | None:
 
 def _chunks(scene: Scene, read: Read) -> Iterator[dict[str, object]]:
     if not read.names_only and (place := places.of(scene, read.path)):
-        from ...core.knowledge import retrieval
-
         if page := place.read():
             yield retrieval.whole(scene.shown(read.path), page)
         elif read.tree:

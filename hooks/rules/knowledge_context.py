@@ -9,6 +9,7 @@ from ...core.releases.request import Objection
 from ..hosts.registry import adapter_for
 from ..scene import Scene
 from .rule import Rule
+lazy from ...core.knowledge import retrieval, routing
 
 _CUT = "\n[AGENTS.md goes on. Read the rest in the file.]"
 
@@ -23,8 +24,6 @@ class SessionContext(Rule):
         guide = _agents_md(scene, room * 3 // 4)
         overview = ""
         if shelves.exist(scene.repo):
-            from ...core.knowledge import retrieval, routing
-
             overview = routing.overview(scene.repo, room - len(guide))
             retrieval.mend_maps(scene.repo)
         return [Objection("knowledge", text, remind=True) for text in (guide, overview) if text]
@@ -38,8 +37,6 @@ class PromptRouting(Rule):
     def notice(self, scene: Scene) -> Sequence[Objection]:
         if not shelves.exist(scene.repo):
             return ()
-        from ...core.knowledge import routing
-
         advice = routing.advice(scene.repo, scene.call.prompt)
         return [Objection("knowledge", advice, remind=True)] if advice else ()
 

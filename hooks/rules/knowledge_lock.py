@@ -11,6 +11,7 @@ from ..knowledge import places, searches
 from ..knowledge.places import Place
 from ..scene import Scene
 from .rule import Rule
+lazy from ...core.knowledge import retrieval, revisions
 
 _SEEN, _BEFORE_UPDATE = "entry-seen", "entry-before-update"
 
@@ -53,8 +54,6 @@ class EntryLock(Rule):
 
 
 def _objection(scene: Scene, place: Place) -> Objection | None:
-    from ...core.knowledge import revisions
-
     page, path = place.read(), scene.inside(place.path)
     if page is None or path is None:
         return None
@@ -117,8 +116,6 @@ def _named(scene: Scene, verb: str) -> Iterator[Place]:
             names += run.args[run.args.index(verb) + 1 :]
     for name in names:
         if isinstance(name, str) and not name.startswith("-"):
-            from ...core.knowledge import retrieval
-
             try:
                 shelf, page = retrieval.locate(scene.repo, name)
             except StewardError:

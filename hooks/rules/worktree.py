@@ -9,6 +9,7 @@ from ...core.agents import worktrees
 from ...core.releases.request import Objection
 from ..scene import Scene
 from .rule import Rule
+lazy from ...core.knowledge.hub import reminder
 
 
 class Worktree(Rule):
@@ -59,8 +60,6 @@ class HostWorktrees(Rule):
     events = ("WorktreeRemove",)
 
     def notice(self, scene: Scene) -> Sequence[Objection]:
-        from ...core.knowledge.hub import reminder
-
         root = os.path.realpath(os.path.join(scene.call.cwd, scene.call.path))
         if scene.call.path and root != str(scene.repo.main):
             if (leaving := repos.find(root)) and str(leaving.root) == root:

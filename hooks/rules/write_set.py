@@ -14,6 +14,7 @@ from ...core.text import listed
 from ..effects import Write
 from ..scene import Scene
 from .rule import Rule
+lazy from . import breach
 
 _FILES_WALKED = 5000
 _WORKTREES_CACHE_SECONDS = 5
@@ -84,8 +85,6 @@ def _may_write(scope: Scope, path: str, write: Write) -> bool:
 def _restores_breach(scene: Scene, write: Write) -> bool:
     if not scene.session:
         return False
-    from . import breach
-
     return breach.restores(scene, write)
 
 

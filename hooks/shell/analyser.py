@@ -29,7 +29,7 @@ def analyse(command: str, cwd: str) -> Effects:
                 # A choice that no later command could see needs no second pass.
                 if turn >= len(plan) and commands < shell.commands:
                     plans += [(*plan, *[0] * (turn - len(plan)), other) for other in range(1, count)]
-    except (OutOfBudget, RecursionError):
+    except OutOfBudget, RecursionError:
         effects.error = "it is too long or too deeply nested to follow"
     if "<<" in command or (effects.writes and len(command) > LONG_WORD):
         effects.content_spans = content_spans(tree, effects.writes)

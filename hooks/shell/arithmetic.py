@@ -41,7 +41,7 @@ def calculate(shell: Shell, expression: str) -> int | None:
     shell.budget.spend(len(tokens))
     try:
         value = _expression(shell, tokens, 0) if tokens else 0
-    except (IndexError, ValueError, ArithmeticError):
+    except IndexError, ValueError, ArithmeticError:
         return None
     return None if tokens else value
 

@@ -5,13 +5,13 @@ import re
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
 from .values import MAX_TEXT, UNKNOWN, Budget, Text, force
 
-Kind: TypeAlias = Literal["file", "folder", "link", "special", "missing"]
+type Kind = Literal["file", "folder", "link", "special", "missing"]
 MAX_LINKS = 40
 _DRIVE = r"(?:/([A-Za-z])|([A-Za-z]):)(?=/|$)"  # as Git Bash and Windows spell it
 _KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
@@ -90,7 +90,7 @@ class Disk:
         """None for a file that is missing, or that the command has changed."""
         try:
             return os.lstat(self.entry(path).origin)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
     def text(self, path: str) -> str:
@@ -177,7 +177,7 @@ class Disk:
         if kind is None:
             try:
                 kind = _KINDS.get(os.lstat(path).st_mode & 0o170000, "special")
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 kind = "missing"
             self.kinds[path] = kind
         return kind
@@ -193,6 +193,6 @@ class Disk:
                     names.append(found.name)
                     if found.is_file(follow_symlinks=False):
                         self.kinds[found.path] = "file"
-        except (OSError, ValueError):
+        except OSError, ValueError:
             pass
         return names

@@ -7,6 +7,7 @@ from msgspec import Struct
 from ..effects import Run
 from .programs.arguments import Options, Syntax
 from .values import UNKNOWN
+lazy from .programs.git import GIT
 
 
 class GitCommand(Struct):
@@ -23,8 +24,6 @@ class GitCommand(Struct):
 
 
 def git_command(run: Run, default_folder: str) -> GitCommand:
-    from .programs.git import GIT
-
     options, words = GIT.syntax.parse([UNKNOWN if word is None else word for word in run.args])
     verb = words[0] if words else ""
     entered = [path for path in options.get("-C", ()) if path != UNKNOWN]

@@ -203,5 +203,5 @@ def _bounded(tokens: list[str], flags: int) -> Regex | None:
         return None
     try:
         return Regex(re.compile("".join(tokens), flags), weight)
-    except (re.error, OverflowError):
+    except re.error, OverflowError:
         return None

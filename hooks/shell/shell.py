@@ -4,7 +4,6 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,7 +14,7 @@ from .syntax.nodes import Node, Simple
 from .values import MAX_TEXT, SOME_NAME, UNKNOWN, Budget, Input, Status, Text, concatenate, spelled_part
 
 # A `dict` is an array, by index or key. None is a variable that is known to be unset.
-Value: TypeAlias = str | dict[str, str] | None
+type Value = str | dict[str, str] | None
 
 MAX_PATH = 4096
 _IMPOSSIBLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # in a file's name

@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 # Stands for any text that is only known at run time, so `logs/$(date).txt` keeps its folder. It is a
 # Unicode noncharacter, because NUL is taken by `find -print0`.
@@ -13,10 +13,10 @@ SOME_NAME = "0" + UNKNOWN
 MAX_TEXT = 1 << 20
 
 # What a program prints is worked out only if something goes on to use it.
-Text: TypeAlias = str | Callable[[], str]
+type Text = str | Callable[[], str]
 
 # `likely` is an ordinary program: what follows its `||` counts, but the shell goes on as if it succeeded.
-Status: TypeAlias = Literal["ok", "failed", "maybe", "likely"]
+type Status = Literal["ok", "failed", "maybe", "likely"]
 OK: Status = "ok"
 FAILED: Status = "failed"
 MAYBE: Status = "maybe"

@@ -5,7 +5,7 @@ import os
 import socket
 import subprocess
 
-import httpx
+import httpx2
 
 from support.project import wait_for
 
@@ -55,7 +55,7 @@ class Gitea:
         self.tokens = {name: self._add_user(name) for name in ("acme", "reviewer")}
         with open(folder / "web.log", "wb") as log:
             self._process = subprocess.Popen([*self._command, "web"], env=self._env, stdout=log, stderr=log)
-        self._client = httpx.Client(base_url=f"{self.url}/api/v1", timeout=60)
+        self._client = httpx2.Client(base_url=f"{self.url}/api/v1", timeout=60)
         wait_for(self._is_up, 90)
 
     def call(self, method, path, user="acme", **fields):
@@ -84,5 +84,5 @@ class Gitea:
         assert self._process.poll() is None, "gitea has stopped"
         try:
             return self._client.get("/version").is_success
-        except httpx.TransportError:
+        except httpx2.TransportError:
             return False

@@ -105,5 +105,5 @@ def _moment(text: str) -> tuple[float, float] | None:
             return start, start + DAY - 1
         moment = clock.epoch(text.upper())
         return moment, moment
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+lazy import difflib
 
 from ...knowledge import entry as entries
 from ...knowledge.hub import layout
@@ -138,6 +139,4 @@ class Targets:
         self._suggestions += 1
         if self._suggestions > MOST_SUGGESTIONS:
             return None
-        import difflib
-
         return next(iter(difflib.get_close_matches(word, sorted(known)[:200], n=1, cutoff=0.7)), None)

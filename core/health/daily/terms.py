@@ -10,6 +10,7 @@ from ...runs import keys
 from ...runs.ledger import Ledger
 from ..corpus import Corpus, report
 from ..facts import Gloss, Page, Reference, Term
+lazy from ..reading.variants import finder
 
 Defined = tuple[Page, Term]
 
@@ -148,16 +149,12 @@ def _search(corpus: Corpus, discouraged: list[str], approved: list[str]) -> None
 
 
 def _containing(approved: list[str], discouraged: list[str]) -> list[str]:
-    from ..reading.variants import finder
-
     return list(filter(finder(tuple(discouraged), ()).may_use, approved))
 
 
 def _uses(
     root: str, discouraged: tuple[str, ...], approved: tuple[str, ...], names: Sequence[str]
 ) -> list[list[Reference]]:
-    from ..reading.variants import finder
-
     search = finder(discouraged, approved)
     return [search.uses(entries.read(root, name)) for name in names]
 

@@ -71,4 +71,4 @@ def _kind(entry: Entry) -> str:
 
 def _references(entry: Entry, key: str) -> list[Reference]:
     items = entry.items(key) if key in entry.meta else []
-    return list(map(Reference, header_lines(entry, key, items), items)) if items else []
+    return list(map(Reference, header_lines(entry, key, items), items, strict=False)) if items else []

@@ -2,15 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...knowledge.hub.meanings import fold
 from ...runs.ledger import Ledger
 from ..corpus import Corpus
 from ..facts import Page
-
-if TYPE_CHECKING:
-    from ...knowledge.hub.progress import Progress
+lazy from ...knowledge.hub.progress import Progress
 
 # The share of their fields that two entities must have in common.
 ALIKE = 0.6
@@ -27,7 +25,7 @@ class Shape(NamedTuple):
     fields: frozenset[str]
 
 
-def check(corpus: Corpus, changes: "list[Progress]", ledger: Ledger) -> None:
+def check(corpus: Corpus, changes: list[Progress], ledger: Ledger) -> None:
     for group in _groups(_shapes(corpus, changes)):
         if len({shape.service for shape in group}) < 2:
             continue
@@ -47,7 +45,7 @@ def check(corpus: Corpus, changes: "list[Progress]", ledger: Ledger) -> None:
         )
 
 
-def _shapes(corpus: Corpus, changes: "list[Progress]") -> list[Shape]:
+def _shapes(corpus: Corpus, changes: list[Progress]) -> list[Shape]:
     # One page holds what all services say of an entity, so their signals tell who defines which fields.
     defined: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for each in changes:

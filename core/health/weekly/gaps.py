@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING
 
 from ... import git
 from ...journal import reader
@@ -19,9 +18,7 @@ from ...text import count
 from ..corpus import Corpus, report
 from ..facts import Link, Page
 from ..subject import Subject
-
-if TYPE_CHECKING:
-    from ...knowledge.hub.progress import Progress
+lazy from ...knowledge.hub.progress import Progress
 
 MOST_SEARCHES = 20
 BUSY_COMMITS = 10
@@ -40,7 +37,7 @@ _STANDARD_TYPES = frozenset(
 )
 
 
-def check_code(corpus: Corpus, changes: "list[Progress]", since: str, ledger: Ledger) -> None:
+def check_code(corpus: Corpus, changes: list[Progress], since: str, ledger: Ledger) -> None:
     repo = corpus.subject.repo
     if corpus.subject.hub or not (
         repo and corpus.subject.whole_repository and git.commit_of(repo.root, "HEAD")
@@ -156,7 +153,7 @@ def _churn(repo: Repo, since: str) -> tuple[Counter[str], dict[str, list[int]]]:
     return lines, commits
 
 
-def _told_of(changes: "list[Progress]", since: str) -> set[str]:
+def _told_of(changes: list[Progress], since: str) -> set[str]:
     recent = [each.content for each in changes if each.content and (not each.since or each.since >= since)]
     names = (item.name for content in recent for item in (*content.entities, *content.modules_updated))
     return _words(" ".join([*names, *(content.change_name for content in recent)]))

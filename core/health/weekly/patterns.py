@@ -1,18 +1,15 @@
 """`patterns`: which services gave backflow in the period, and which modules it was about."""
 
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING
 
 from ...knowledge.hub import layout
 from ...runs.ledger import Ledger
-
-if TYPE_CHECKING:
-    from ...knowledge.hub.progress import Progress
+lazy from ...knowledge.hub.progress import Progress
 
 HOT_FROM = 3
 
 
-def check(changes: "list[Progress]", since: str, ledger: Ledger) -> None:
+def check(changes: list[Progress], since: str, ledger: Ledger) -> None:
     services: dict[str, Counter[str]] = defaultdict(Counter)
     latest: dict[str, str] = {}
     modules: dict[str, list[Progress]] = defaultdict(list)

@@ -1,6 +1,6 @@
 # Written by steward. Turn on "Pipelines must succeed" to make the gate binding.
 .steward:
-  image: python:3.12
+  image: python:3.15
   timeout: 30 minutes
   variables:
     GIT_DEPTH: "0"

@@ -75,7 +75,7 @@ def parses(statement: Statement, dialect: Dialect) -> bool:
         try:
             if not isinstance(sqlglot.parse_one(statement.source, one), exp.Command):
                 return True
-        except (SqlglotError, RecursionError):
+        except SqlglotError, RecursionError:
             continue
     return False
 

@@ -11,6 +11,8 @@ from ... import repo as repos
 from ...errors import StewardError
 from ...repo import Repo
 from . import layout
+lazy from .. import routing
+lazy from . import service
 
 
 def start(repo: Repo) -> None:
@@ -19,7 +21,7 @@ def start(repo: Repo) -> None:
         return
     process = subprocess.Popen(
         # -P: a folder named steward in the repository must not be imported.
-        [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(repo.main)],
+        [sys.executable, "-EP", "-m", __name__, str(repo.main)],
         cwd=repo.main,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
@@ -36,9 +38,6 @@ def _sync(repo: Repo) -> None:
         queue.enter_context(locks.locked(folder / "waiting.lock", timeout=0))
         with locks.locked(folder / "background.lock", timeout=600):
             queue.close()
-            from .. import routing
-            from . import service
-
             service.sync(repo)
             routing.prepare(repo)
 

@@ -5,13 +5,13 @@ import os
 import random
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import NamedTuple
 
-import git as gitpython
+lazy import git as gitpython
 
-from ... import git, locks
+from ... import git, git_objects, locks
 from ... import repo as repos
 from ...errors import StewardError
 from ...masking import mask
@@ -49,6 +49,7 @@ class Checkout:
         self.repository.git.update_environment(
             GIT_DIR=str(self.repository.git_dir), GIT_WORK_TREE=str(root), **git.QUIET_ENVIRONMENT
         )
+        self.objects = git_objects.Reader(root)
         remotes = self.repository.git.remote().split()
         self.remote = "origin" if "origin" in remotes else next(iter(remotes), None)
         self.checked_out = repos.require(root).branch()
@@ -60,7 +61,7 @@ class Checkout:
         raise StewardError(f"{self.root} has no commit yet.", "Make a hub with `steward hub init DIR`.")
 
     def at(self, commit: str) -> Snapshot:
-        return Snapshot(self.repository, commit)
+        return Snapshot(self.repository, self.objects, commit)
 
     def tip(self) -> str | None:
         """The remote's branch as of the last fetch."""
@@ -130,10 +131,10 @@ class Checkout:
 
 
 @contextlib.contextmanager
-def opened(root: Path, timeout: float) -> Iterator[Checkout]:
+def opened(root: Path, timeout: float) -> Generator[Checkout]:
     try:
         checkout = Checkout(root, timeout)
-        with checkout.repository:
+        with checkout.repository, contextlib.closing(checkout.objects):
             yield checkout
     except gitpython.GitError as error:
         raise git.GitError(f"git cannot read {root}: {mask(str(error))}") from error

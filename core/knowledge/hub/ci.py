@@ -28,7 +28,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version: "3.15"
       - name: Install steward
         run: |
 {install}
@@ -38,7 +38,7 @@ _GITLAB = """\
 # Written by steward.
 {name}:
   stage: {stage}
-  image: python:3.12
+  image: python:3.15
   needs: []
   timeout: 20 minutes
   variables:

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 
 from ... import files, git, locks
@@ -28,7 +28,7 @@ def can_write(repo: Repo) -> bool:
 
 
 @contextlib.contextmanager
-def held(repo: Repo) -> Iterator[Checkout]:
+def held(repo: Repo) -> Generator[Checkout]:
     """The clone, for this process alone. It is made if it is missing or is another hub's."""
     settings = layout.membership(repo)
     if not can_write(repo):

@@ -9,6 +9,7 @@ from ...repo import Repo
 from .change import Change
 from .contradictions import Contradiction
 from .intake import Outcome, Ruling
+lazy from . import digest
 
 
 def refresh(
@@ -47,8 +48,6 @@ def on_reject(repo: Repo, request: Request) -> None:
 
 
 def _rule(repo: Repo, request: Request, ruling: Ruling) -> None:
-    from . import digest
-
     done = digest.run(repo, {request.key: ruling})
     if all(each.hash != request.key for each in (*done.digested, *done.rejected)):
         inbox.close(repo, request, "The signal was replaced or settled.")

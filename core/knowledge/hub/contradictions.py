@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from .change import Change, Decision, Entity, Item, Term
 from .meanings import definitions_differ, figures, figures_differ, fold, type_key
 from .wiki import Page, Wiki
+lazy from ...health.reading import fields, terms
+lazy from ...health.reading.prose import Prose
 
 
 class Contradiction(NamedTuple):
@@ -68,9 +70,6 @@ def _said_by_people(page: Page) -> _Said:
     entry = page.entry
     if entry is None or "origins" in entry.meta:
         return {}
-    from ...health.reading import fields, terms
-    from ...health.reading.prose import Prose
-
     prose, owner = Prose(entry), entry.field("owner")
     values = {
         each.key[1]: each.type for each in fields.read(prose, page.kind) if each.key[0] == fold(page.title)

@@ -1,7 +1,7 @@
 """`steward hub digest`: take pushed signals into the wiki, in one commit with their ACKs."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Mapping
 
 from msgspec import Struct
 
@@ -65,7 +65,7 @@ def run(repo: Repo, rulings: Mapping[str, Ruling] = {}) -> Digest:
 
 
 @contextlib.contextmanager
-def held(repo: Repo) -> Iterator[Checkout]:
+def held(repo: Repo) -> Generator[Checkout]:
     """A checkout of the hub, with no other steward moving its branch."""
     if not layout.is_hub(repo.root):
         hint = "Run it in a checkout of the hub, or make one with `steward hub init DIR`."

@@ -11,6 +11,8 @@ from .. import entry as entries
 from .. import routing_map
 from . import layout
 from .checkout import COMMITTER
+lazy from ...health import schedule
+lazy from . import ci
 
 # git's own way refuses a push while any tracked file is edited; this one only if the push touches it.
 _PUSH_TO_CHECKOUT = """\
@@ -49,9 +51,6 @@ def skeleton(repo: Repo) -> dict[str, str]:
 
 def jobs(repo: Repo, forge: str) -> tuple[dict[str, str], list[str]]:
     """The files that digest on every push and run both health loops, and what a person must do for them."""
-    from ...health import schedule
-    from . import ci
-
     digesting = ci.Job("steward-digest", "steward hub digest", branch=repo.branch() or "main")
     return ci.files(repo.root, forge, [digesting, *schedule.jobs(in_hub=True)])
 

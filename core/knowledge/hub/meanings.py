@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 
+lazy from rapidfuzz import fuzz
+
 SAME_WORDING = 88
 
 _TYPE_SYNONYMS = {"str": "string", "integer": "int", "boolean": "bool", "array": "list", "字符串": "string"}
@@ -73,8 +75,6 @@ def is_chinese(text: str) -> bool:
 
 def definitions_differ(one: str, other: str) -> bool:
     """A definition in Chinese and one in English cannot be compared, but for their figures."""
-    from rapidfuzz import fuzz
-
     if figures_differ(figures(one), figures(other)):
         return True
     first, second = sorted((wording_key(one), wording_key(other)), key=len)

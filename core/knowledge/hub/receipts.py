@@ -1,6 +1,6 @@
 """The hub's answers to a signal: an ACK once it is digested, or a hold that says why it is not."""
 
-from typing import Literal, TypeVar
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -26,14 +26,11 @@ class Hold(Struct):
     reason: str
 
 
-Receipt = TypeVar("Receipt", Ack, Hold)
-
-
 def encode(receipt: Ack | Hold) -> bytes:
     return yamlio.dump(msgspec.to_builtins(receipt)).encode()
 
 
-def decode(data: bytes | None, model: type[Receipt]) -> Receipt | None:
+def decode[Receipt: (Ack, Hold)](data: bytes | None, model: type[Receipt]) -> Receipt | None:
     """None for a receipt that is missing or damaged. Digest then writes it again."""
     try:
         return documents.parse(files.decode(data, ""), "", model) if data else None

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ... import config, memos
 from ...repo import Repo
 from . import background, layout
+lazy from . import staging
 
 TEXT = (
     "This branch changes code, and the hub has not heard what you learned. Describe new or changed entities, "
@@ -43,8 +44,6 @@ def settle(repo: Repo) -> None:
 def rescue(repo: Repo) -> None:
     """Mirror what a sandboxed agent staged, so that it outlives the worktree, and start sending it."""
     if layout.joined(repo) and layout.staged_files(repo.root):
-        from . import staging
-
         staging.gather(repo)
         background.start(repo)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import git as gitpython
+lazy import git as gitpython
 
 from ... import clock, git, git_objects
 from ...errors import StewardError
@@ -29,8 +29,9 @@ class Signal(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, repository: gitpython.Repo, commit: str) -> None:
+    def __init__(self, repository: gitpython.Repo, objects: git_objects.Reader, commit: str) -> None:
         self.repository = repository
+        self._objects = objects
         self.commit = commit
         self._blobs: dict[str, dict[str, str]] = {}
         self._loaded: dict[str, bytes] = {}
@@ -47,7 +48,7 @@ class Snapshot:
         if path in self._loaded:
             return self._loaded[path]
         blob = self.paths(path.partition("/")[0]).get(path)
-        return self.repository.git.get_object_data(blob)[3] if blob else None
+        return self._objects.read(blob) if blob else None
 
     def read_all(self, folder: str, suffixes: tuple[str, ...]) -> dict[str, bytes]:
         """The files of some kinds below a folder. Asking git for each in turn takes many times as long."""

@@ -163,7 +163,7 @@ def _mirror(repo: Repo, name: str) -> Path:
 def _load(repo: Repo, name: str) -> Staged | None:
     try:
         return msgspec.json.decode(_mirror(repo, name).read_bytes(), type=Staged)
-    except (FileNotFoundError, msgspec.DecodeError):  # a damaged mirror is made again from its file
+    except FileNotFoundError, msgspec.DecodeError:  # a damaged mirror is made again from its file
         return None
 
 

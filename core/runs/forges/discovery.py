@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 
 from ... import config
 from ...errors import StewardError
@@ -42,7 +42,7 @@ def remote_of(repo: Repo) -> Remote:
 
 
 @contextmanager
-def connect(repo: Repo) -> Iterator[Forge]:
+def connect(repo: Repo) -> Generator[Forge]:
     settings = config.load(repo).runs
     remote = remote_of(repo)
     site = _given_site() or _SSH_HOSTS.get(remote.origin, remote.origin)
@@ -83,9 +83,9 @@ def _probe(site: str, project: str, seconds: float) -> str:
     }
     with closing(Api(site, seconds)) as api:
         for kind, address in addresses.items():
-            response = api.follow("GET", httpx.URL(address)).response
+            response = api.follow("GET", httpx2.URL(address)).response
             if response.is_server_error or response.status_code == 429:
-                response = api.send("GET", httpx.URL(address)).response
+                response = api.send("GET", httpx2.URL(address)).response
             if "x-github-request-id" in response.headers:
                 return "github"
             if response.status_code in (200, 401, 403) and "json" in response.headers.get("content-type", ""):

@@ -4,17 +4,15 @@ import contextlib
 import email.utils
 import time
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-import httpx
+import httpx2
 import msgspec
 
 from ... import clock
 from ...errors import StewardError
 from ...files import MIB
 from ...masking import mask
-
-T = TypeVar("T")
 
 ANSWER_LIMIT = 32 * MIB
 PAGE_LIMIT = 500
@@ -32,7 +30,7 @@ class ForgeError(StewardError):
 
 
 class Answer(NamedTuple):
-    response: httpx.Response
+    response: httpx2.Response
     body: bytes
 
 
@@ -46,23 +44,23 @@ class Api:
         if token:
             headers["Authorization"] = f"Bearer {token}"
         # Loading the certificates takes longer than a whole review on a plain-HTTP server, which needs none.
-        self._client = httpx.Client(headers=headers, timeout=seconds, verify=url.startswith("https:"))
+        self._client = httpx2.Client(headers=headers, timeout=seconds, verify=url.startswith("https:"))
 
     def close(self) -> None:
         self._client.close()
 
-    def get(self, path: str, model: type[T], **query: str | int) -> T:
-        return self._decode(self.send("GET", httpx.URL(self.url + path, params=query)), model)
+    def get[T](self, path: str, model: type[T], **query: str | int) -> T:
+        return self._decode(self.send("GET", httpx2.URL(self.url + path, params=query)), model)
 
-    def post(self, path: str, model: type[T], **fields: str) -> T:
-        return self._decode(self.send("POST", httpx.URL(self.url + path), fields), model)
+    def post[T](self, path: str, model: type[T], **fields: str) -> T:
+        return self._decode(self.send("POST", httpx2.URL(self.url + path), fields), model)
 
     def delete(self, path: str) -> None:
-        self.send("DELETE", httpx.URL(self.url + path))
+        self.send("DELETE", httpx2.URL(self.url + path))
 
-    def each(self, path: str, model: type[T], within: str = "", **query: str | int) -> Iterator[T]:
+    def each[T](self, path: str, model: type[T], within: str = "", **query: str | int) -> Iterator[T]:
         """The items of every page. `within` names the key that holds them, where a page is an object."""
-        url = httpx.URL(self.url + path, params={"per_page": 100, "limit": 100, **query})
+        url = httpx2.URL(self.url + path, params={"per_page": 100, "limit": 100, **query})
         page_model: Any = list[model] | None
         if within:
             page_model = msgspec.defstruct("Page", [(within, page_model)])
@@ -79,7 +77,7 @@ class Api:
                 return
         raise ForgeError(f"{self.url}{path} has more than the limit of {PAGE_LIMIT} pages.")
 
-    def send(self, method: str, url: httpx.URL, fields: dict[str, str] | None = None) -> Answer:
+    def send(self, method: str, url: httpx2.URL, fields: dict[str, str] | None = None) -> Answer:
         """A successful answer. A write is sent again only when a rate limit has turned it away."""
         pauses = list(RETRY_PAUSES)
         while True:
@@ -95,7 +93,7 @@ class Api:
                 raise self._refusal(method, url, answer)
             time.sleep(max(pauses.pop(0), wait or 0))
 
-    def follow(self, method: str, url: httpx.URL, fields: dict[str, str] | None = None) -> Answer:
+    def follow(self, method: str, url: httpx2.URL, fields: dict[str, str] | None = None) -> Answer:
         """Any answer, after redirects that stay on this server."""
         for _ in range(REDIRECT_LIMIT):
             answer = self._exchange(method, url, fields)
@@ -109,7 +107,7 @@ class Api:
             url = onward.url
         raise ForgeError(f"{self.url} redirects in a circle.")
 
-    def _exchange(self, method: str, url: httpx.URL, fields: dict[str, str] | None) -> Answer:
+    def _exchange(self, method: str, url: httpx2.URL, fields: dict[str, str] | None) -> Answer:
         deadline = time.monotonic() + self._seconds
         body = bytearray()
         try:
@@ -117,19 +115,19 @@ class Api:
                 for chunk in response.iter_bytes():
                     body += chunk
                     if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout("the answer trickles")
+                        raise httpx2.ReadTimeout("the answer trickles")
                     if len(body) > ANSWER_LIMIT:
                         raise ForgeError(f"{url.host} sent more than the limit of {ANSWER_LIMIT // MIB} MiB.")
-        except httpx.TimeoutException as error:
+        except httpx2.TimeoutException as error:
             hint = "Try again, or raise runs.forge_timeout_seconds."
             raise ForgeError(f"{self.url} gave no answer within {self._seconds:g} s.", hint) from error
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise ForgeError(
                 f"{self.url} cannot be reached: {self._hidden(str(error)).rstrip('.')}."
             ) from error
         return Answer(response, bytes(body))
 
-    def _decode(self, answer: Answer, model: type[T]) -> T:
+    def _decode[T](self, answer: Answer, model: type[T]) -> T:
         try:
             return msgspec.json.decode(answer.body, type=model)
         except (ValueError, RecursionError) as error:
@@ -138,7 +136,7 @@ class Api:
                 f"The answer to {answer.response.url.path} is not understood: {error}.", hint
             ) from error
 
-    def _refusal(self, method: str, url: httpx.URL, answer: Answer) -> ForgeError:
+    def _refusal(self, method: str, url: httpx2.URL, answer: Answer) -> ForgeError:
         status, said = answer.response.status_code, answer.response.reason_phrase
         with contextlib.suppress(ValueError, KeyError, TypeError):
             said = str(msgspec.json.decode(answer.body)["message"])
@@ -155,10 +153,12 @@ class Api:
         return mask(text.replace(self.token, "[masked]") if self.token else text)[:200]
 
 
-def _next_page(url: httpx.URL, response: httpx.Response, number: int, count: int | None) -> httpx.URL | None:
+def _next_page(
+    url: httpx2.URL, response: httpx2.Response, number: int, count: int | None
+) -> httpx2.URL | None:
     # Only a link's query is used: behind a proxy its host is often wrong, and it must not steer the token.
     if link := response.links.get("next", {}).get("url"):
-        return url.copy_merge_params(httpx.QueryParams(link.partition("?")[2]))
+        return url.copy_merge_params(httpx2.QueryParams(link.partition("?")[2]))
     total = response.headers.get("x-total-count", "")
     if response.headers.get("x-next-page") or (count and total.isdecimal() and count < int(total)):
         return url.copy_set_param("page", number + 1)

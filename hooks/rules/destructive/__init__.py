@@ -8,6 +8,7 @@ from ...scene import Scene
 from ...shell.git_facts import NoAnswer
 from ..rule import Rule
 from . import pull_requests, removals
+lazy from . import git_commands
 
 
 class Destructive(Rule):
@@ -26,8 +27,6 @@ class Destructive(Rule):
 def _harm(scene: Scene, run: Run) -> str:
     """Why this program is stopped, or nothing."""
     if run.program == "git":
-        from . import git_commands
-
         return git_commands.harm(scene, run)
     return pull_requests.harm(run)
 

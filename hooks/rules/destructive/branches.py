@@ -9,6 +9,7 @@ from ...scene import Scene
 from ...shell import git_facts
 from ...shell.git_command import GitCommand, git_command
 from ...shell.values import UNKNOWN
+lazy from ....core.agents.merged import is_merged
 
 _SHARED_BRANCHES = ("main", "master", "trunk", "develop")
 _MOST_BRANCHES = 20
@@ -120,8 +121,6 @@ def _unmerged(scene: Scene, folder: str, ref: str, going: list[str] | None = Non
         others.append(kept)
     if not git_facts.ask(folder, "rev-list", "-1", ref, "--not", *others, "--"):
         return False
-    from ....core.agents.merged import is_merged
-
     try:
         base = git.base_ref(scene.root, scene.config.base_branch)
         return ref.endswith(f"/{base}") or not is_merged(scene.root, ref, base)

@@ -143,7 +143,7 @@ class Expressions(ast.NodeVisitor, ABC):
 
         def generate(level: int) -> None:
             if level == len(node.generators):
-                results.append(self.visit(node.elt))
+                results.extend(self._spread([node.elt]))
                 return
             loop = node.generators[level]
             source = self.visit(loop.iter)
@@ -161,7 +161,9 @@ class Expressions(ast.NodeVisitor, ABC):
 
     visit_SetComp = visit_GeneratorExp = visit_ListComp
 
-    def visit_DictComp(self, node: ast.DictComp) -> dict[Any, Any]:
+    def visit_DictComp(self, node: ast.DictComp) -> Any:
+        if node.value is None:  # {**each for each in many}
+            return self.generic_visit(node)
         pair = ast.Tuple([node.key, node.value], ast.Load())
         return dict_of(self.visit_ListComp(ast.ListComp(pair, node.generators)))
 
@@ -235,5 +237,5 @@ class Expressions(ast.NodeVisitor, ABC):
             return UNKNOWN
         try:
             return owner[key]
-        except (TypeError, LookupError, ValueError):
+        except TypeError, LookupError, ValueError:
             return UNKNOWN

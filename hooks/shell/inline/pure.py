@@ -36,7 +36,7 @@ def on_path(function: Callable[..., Any]) -> Action:
             return texts[0] if function in (os.path.dirname, os.path.normpath) else UNKNOWN
         try:
             result = function(*texts)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return UNKNOWN
         return list(result) if isinstance(result, tuple) else result
 
@@ -64,7 +64,7 @@ def on_text(name: str, needs_all: bool = True) -> Action:
             if name == "replace" and (text.count(args[0]) + 1) * len(args[1]) > MAX_TEXT:
                 return UNKNOWN
             result = getattr(text, name)(*(tuple(arg) if isinstance(arg, list) else arg for arg in args))
-        except (TypeError, ValueError, IndexError):
+        except TypeError, ValueError, IndexError:
             return NotImplemented
         if isinstance(result, list | tuple):
             return list(result) if len(result) <= MAX_ITEMS else [UNKNOWN]
@@ -105,7 +105,7 @@ def substituted(call: Arguments, pattern: Pattern, replacement: str, text: str) 
         return UNKNOWN
     try:
         return regex.sub(replacement, text)
-    except (re.error, IndexError):
+    except re.error, IndexError:
         return UNKNOWN
 
 

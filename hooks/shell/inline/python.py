@@ -4,7 +4,6 @@ import ast
 import os
 import re
 import sys
-import threading
 import warnings
 from pathlib import PurePosixPath
 from typing import Any
@@ -18,8 +17,6 @@ from .objects import Method, Name, OpenFile, PathObject, is_known
 
 MAX_CODE = 200_000
 _FILENAME = "<inline program>"
-# CPython 3.11's parser keeps its depth count in shared state.
-_PARSING = threading.Lock()
 warnings.filterwarnings("ignore", module=_FILENAME)
 
 # A call into one of these modules that is in no table changes no file.
@@ -37,9 +34,8 @@ _ONLY_OF_PATHS = ("write_text", "write_bytes", "unlink", "rmdir", "mkdir", "touc
 def analyse(use: Use, code: str, arguments: list[str]) -> Text:
     use.shell.budget.spend(len(code) // 20)
     try:
-        with _PARSING:
-            tree = ast.parse(code, _FILENAME) if len(code) <= MAX_CODE else None
-    except (SyntaxError, ValueError, MemoryError, RecursionError):
+        tree = ast.parse(code, _FILENAME) if len(code) <= MAX_CODE else None
+    except SyntaxError, ValueError, MemoryError, RecursionError:
         tree = None
     if tree is None:
         use.shell.opaque(use.name)

@@ -3,6 +3,10 @@
 import os
 import re
 from collections.abc import Callable
+lazy import lzma
+lazy import tarfile
+lazy import zipfile
+lazy import zlib
 
 from ..disk import Entry, child
 from ..patterns import is_chosen, matches, matches_path
@@ -42,11 +46,6 @@ def members_of(shell: Shell, path: str) -> list[str] | None:
 
 
 def _list_file(shell: Shell, path: str) -> list[str] | None:
-    import lzma
-    import tarfile
-    import zipfile
-    import zlib
-
     try:
         if os.path.getsize(path) > MAX_ARCHIVE or shell.budget.tired:
             return None
@@ -63,7 +62,7 @@ def _list_file(shell: Shell, path: str) -> list[str] | None:
                     return None
                 members.append(member.name + "/" * member.isdir())
         return members
-    except (OSError, EOFError, ValueError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError):
+    except OSError, EOFError, ValueError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError:
         return None
 
 

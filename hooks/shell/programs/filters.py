@@ -4,6 +4,7 @@ import binascii
 import os
 import re
 import time
+lazy import shutil
 
 import msgspec
 
@@ -156,7 +157,7 @@ def json_fields(use: Use) -> str:
             else:
                 groups = [value.values() if isinstance(value, dict) else value for value in values]
                 values = [item for group in groups for item in group]
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         return UNKNOWN
     plain = (int, str) if use.has("-r", "--raw-output") else (int,)
     return join_lines([str(value) if type(value) in plain else UNKNOWN for value in values])
@@ -179,8 +180,6 @@ def located(use: Use) -> Status:
 
 def locate(shell: Shell, programs: list[str]) -> Status:
     """`which` and `command -v`. The agent's PATH is taken to hold at least what this process's does."""
-    import shutil
-
     paths = [shutil.which(name) if name.replace("-", "_").isidentifier() else None for name in programs[:10]]
     shell.stdout.append(join_lines([path or UNKNOWN for path in paths]))
     shell.guessed = True

@@ -9,6 +9,8 @@ from .arguments import Syntax, names
 from .model import Program, Use, program
 from .roles import fill, input_then_output, read, write
 from .roles import replace as replace_file
+lazy from ..inline import awk, javascript, perl, python
+lazy from . import archives
 
 _SHELL_VALUES = "-o -O --rcfile"
 _SHELL = Syntax(names(_SHELL_VALUES), ordered=True)
@@ -71,8 +73,6 @@ def _python(use: Use) -> Status:
     code, arguments = ("", []) if use.has("-V") else _code(use, "-c")
     printed = UNKNOWN
     if code:
-        from ..inline import python
-
         printed = python.analyse(use, code, arguments)
     use.shell.stdout.append(printed)
     return MAYBE
@@ -84,16 +84,12 @@ def _node(use: Use) -> Status:
     code, arguments = ("", []) if use.has("-v") else _code(use, "-e", "--eval", "-p", "--print")
     printed = UNKNOWN
     if code:
-        from ..inline import javascript
-
         printed = javascript.analyse(use, code, [use.name, *arguments[arguments[0] == "-e" :]])
     use.shell.stdout.append(printed)
     return MAYBE
 
 
 def _perl_or_ruby(use: Use) -> None:
-    from ..inline import perl
-
     code, arguments = _code(use, "-e", "-E") if use.name.startswith("perl") else _code(use, "-e")
     suffix = use.value("-i")
     for path in arguments[1:] if suffix is not None or use.has("-p", "-n") else []:
@@ -106,8 +102,6 @@ def _perl_or_ruby(use: Use) -> None:
 
 
 def _awk(use: Use) -> None:
-    from ..inline import awk
-
     script, operands = use.script("-e", "--source")
     settings = [word for word in operands if re.match(r"[\w:]+=", word)]
     paths = [word for word in operands if word not in settings[:100]]
@@ -123,8 +117,6 @@ def _awk(use: Use) -> None:
 
 
 def _archive_module(use: Use) -> None:
-    from . import archives
-
     if use.has("-c", "--create"):
         write(use, "".join(use.operands[:1]))
     elif use.has("-e", "--extract") and use.operands:

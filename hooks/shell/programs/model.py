@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 
@@ -11,17 +11,16 @@ from ..shell import Shell
 from ..values import UNKNOWN, Status, Text, concatenate, force, later, summary
 from .arguments import Options, Syntax, names
 
-T = TypeVar("T")
 MAX_INPUTS = 1000
 
 # What a program does to one path that it is given.
-Role: TypeAlias = Callable[["Use", str], None]
+type Role = Callable[["Use", str], None]
 # Does what the other fields cannot say. It may return the exit status.
-Handler: TypeAlias = Callable[["Use"], Status | None]
+type Handler = Callable[["Use"], Status | None]
 # What it prints. It is asked only if the command goes on to use that.
-Output: TypeAlias = Callable[["Use"], str]
+type Output = Callable[["Use"], str]
 # looks: has no effect but those found. acts: has others, though not on files. opaque: may change any file.
-Nature: TypeAlias = Literal["looks", "acts", "opaque"]
+type Nature = Literal["looks", "acts", "opaque"]
 
 
 class Program(Struct, frozen=True):
@@ -103,7 +102,7 @@ def program(
     )
 
 
-def spread(table: dict[str, T]) -> dict[str, T]:
+def spread[T](table: dict[str, T]) -> dict[str, T]:
     """Gives each of the names in a key its own entry."""
     return {name: value for key, value in table.items() for name in key.split()}
 

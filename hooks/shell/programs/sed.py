@@ -117,7 +117,7 @@ def transform(use: Use, script: str, text: str) -> str:
                 printed.append(line)
             if "q" in verbs:
                 break
-    except (_Unsupported, ValueError, IndexError):
+    except _Unsupported, ValueError, IndexError:
         return UNKNOWN
     return join_lines(printed)
 

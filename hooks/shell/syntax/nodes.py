@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-
 from msgspec import Struct
 
 
@@ -40,7 +38,7 @@ class Arithmetic(Struct):
 
 
 # A `str` part is unquoted text, in which braces, tildes and globs are live.
-Part: TypeAlias = str | Quoted | Parameter | Substitution | ProcessSubstitution | Arithmetic
+type Part = str | Quoted | Parameter | Substitution | ProcessSubstitution | Arithmetic
 
 
 class Expandable(Struct):
@@ -48,7 +46,7 @@ class Expandable(Struct):
     raw: str
 
 
-Word: TypeAlias = str | Expandable
+type Word = str | Expandable
 
 
 class Assignment(Struct):
@@ -143,7 +141,7 @@ class Function(Struct):
     body: Node
 
 
-Node: TypeAlias = (
+type Node = (
     Simple
     | Pipeline
     | AndOr

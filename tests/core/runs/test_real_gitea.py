@@ -4,7 +4,7 @@ import json
 import shutil
 import subprocess
 
-import httpx
+import httpx2
 import pytest
 import yaml
 
@@ -96,7 +96,7 @@ def test_a_review_killed_just_after_posting_does_not_post_again(hosted, gitea, m
     def relay(request):
         headers = {"authorization": request.headers.get("authorization", "")}
         headers = {name: value for name, value in headers.items() if value}
-        answer = httpx.request(
+        answer = httpx2.request(
             request.command, gitea.url + request.path, json=request.body, headers=headers, timeout=60
         )
         if request.command == "POST":

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -40,7 +40,7 @@ class Script:
 
 
 @contextlib.contextmanager
-def serve(script: Script) -> Iterator[str]:
+def serve(script: Script) -> Generator[str]:
     """Serve the script on a free loopback port and yield its URL."""
 
     class Handler(BaseHTTPRequestHandler):

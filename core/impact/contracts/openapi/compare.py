@@ -1,7 +1,7 @@
 """Compares two versions of a description, operation by operation."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,7 +13,7 @@ from .schemas import SchemaComparer, Use
 
 
 @contextmanager
-def _no_collection() -> Iterator[None]:
+def _no_collection() -> Generator[None]:
     """A large description is a million containers and no garbage. Scanning them took a third of the time."""
     was_on = gc.isenabled()
     gc.disable()

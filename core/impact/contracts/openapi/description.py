@@ -44,7 +44,7 @@ def _parse(data: bytes, path: str, decode_json: Callable[[bytes], Any]) -> Any:
     if path.lower().endswith(".json"):
         try:
             return decode_json(data.removeprefix(codecs.BOM_UTF8))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             pass  # JSON is YAML too, and that reader names the line.
     return yamlio.parse(files.decode(data, path), path)
 

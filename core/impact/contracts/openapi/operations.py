@@ -76,7 +76,7 @@ class Operation:
             for name, header in mapping(response.get("headers")).items()
         }
 
-    def callbacks(self) -> dict[str, "Operation"]:
+    def callbacks(self) -> dict[str, Operation]:
         follow = self.description.follow
         return {
             f"{name} {method.upper()}": Operation(self.description, "", follow(item), follow(operation))

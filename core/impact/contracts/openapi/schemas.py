@@ -33,7 +33,7 @@ class _Pair:
     returned: bool
     as_text: bool
     deltas: list[Delta] = field(default_factory=list)
-    children: list[tuple[str, "_Pair"]] = field(default_factory=list)
+    children: list[tuple[str, _Pair]] = field(default_factory=list)
     reached: dict[str, tuple[Use, tuple[str, ...]]] = field(default_factory=dict)
     more: bool = False  # operations reach it than are listed
     null_settled: bool = False  # for the union that it is part of
