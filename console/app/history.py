@@ -19,7 +19,7 @@ from . import query
 from .feed import Entry
 from .sieve import Sieve
 
-BLOCK_BYTES = 64 * 1024
+BLOCK_BYTES = 256 * 1024
 READ_AHEAD_BYTES = 1024 * 1024
 FIELDS = (
     "agent",
@@ -109,7 +109,7 @@ def _scan(
     """Each match, and a step with no entry after each block, so that the caller can stop or go on from there."""
     moment = "" if end else "~"
     for start, block in _blocks(repo.state, cursor, end):
-        lines = search.sieve.lines(block)
+        lines = list(search.sieve.lines(block))
         for offset, line in lines if end else reversed(lines):
             if search.matches(record := segments.parse(line)):
                 position = Position(start.segment, start.offset + offset)
@@ -125,7 +125,8 @@ def _blocks(state: Path, cursor: Position, end: Position | None) -> Iterator[tup
     within = [path for path in segments.segments(state) if first.segment <= path.name <= last.segment]
     for path in within if end else reversed(within):
         try:
-            with open(path, "rb") as file:
+            # A small buffer, since it serves only to find the end of a line.
+            with open(path, "rb", buffering=1024) as file:
                 size = os.fstat(file.fileno()).st_size
                 start = first.offset if path.name == first.segment else 0
                 stop = min(size, last.offset) if path.name == last.segment else size

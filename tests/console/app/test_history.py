@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from steward.console.app import history
+from steward.console.app import history, sieve
 from steward.console.app.history import Search
 from steward.core.journal import reader, writer
 from steward.core.repo import Repo
@@ -58,6 +58,7 @@ def test_a_result_is_shown_only_when_its_kind_is_asked_for():
 def test_paging_by_raw_bytes_finds_what_reading_every_record_finds(subjects, typed, limit, backward):
     with tempfile.TemporaryDirectory() as name, pytest.MonkeyPatch.context() as patch:
         patch.setattr(history, "BLOCK_BYTES", 500)
+        patch.setattr(sieve, "MISSES_ALLOWED", 1)
         patch.setattr(writer, "SEGMENT_BYTES", 2000)
         repo, search = Repo(*[Path(name)] * 5), Search(typed)
         writer.Journal(repo.state).extend(
