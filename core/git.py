@@ -4,8 +4,11 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+lazy import git as gitpython
 
 from .errors import StewardError
 from .masking import mask
@@ -28,13 +31,11 @@ class GitError(StewardError):
     """git refused, or could not be run."""
 
 
-def call(
-    cwd: Path | str, *args: str, stdin: bytes = b"", timeout: float = 60, env: dict[str, str] | None = None
-) -> subprocess.CompletedProcess[bytes]:
-    """Run git and hand back its bytes and exit code, whatever that is."""
+def start(cwd: Path | str, *args: str, env: dict[str, str] | None = None) -> subprocess.Popen[bytes]:
+    """A git process, with a pipe to each of its streams."""
     inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
     try:
-        process = subprocess.Popen(
+        return subprocess.Popen(
             ["git", "-c", "core.quotePath=false", *args],
             cwd=cwd,
             stdin=subprocess.PIPE,
@@ -45,7 +46,28 @@ def call(
         )
     except OSError as error:
         raise GitError(f"git cannot be run in {cwd}: {error.strerror}.") from error
-    with process:
+
+
+@contextmanager
+def repository(root: Path) -> Generator[gitpython.Repo]:
+    """A checkout as GitPython sees it. That takes 40 ms to import, so hooks and drafts do without."""
+    try:
+        with gitpython.Repo(root, expand_vars=False) as opened:
+            own = {"GIT_DIR": str(opened.git_dir), "GIT_WORK_TREE": str(root)}
+            opened.git.update_environment(**own, **QUIET_ENVIRONMENT)
+            yield opened
+    except gitpython.GitCommandError as error:
+        said = mask(error.stderr.strip().removeprefix("stderr: ").strip("'"))
+        raise GitError(f"git {error.command[1]} failed in {root}: {said}") from error
+    except gitpython.GitError as error:
+        raise GitError(f"git cannot read {root}: {mask(str(error))}") from error
+
+
+def call(
+    cwd: Path | str, *args: str, stdin: bytes = b"", timeout: float = 60, env: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    """Run git and hand back its bytes and exit code, whatever that is."""
+    with start(cwd, *args, env=env) as process:
         try:
             stdout, stderr = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired as error:

@@ -4,10 +4,8 @@ import io
 import os
 import sys
 from pathlib import Path
-from subprocess import PIPE
-from typing import BinaryIO
-
-lazy from git import Git
+from subprocess import Popen
+from typing import IO
 
 from . import files, git
 from .errors import StewardError
@@ -23,26 +21,27 @@ class Reader:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._process: Git.AutoInterrupt | None = None
+        self._process: Popen[bytes] | None = None
 
     def read(self, name: str, limit: int = sys.maxsize) -> bytes | None:
         """The content of a `commit:path` or a blob id, or None where there is no such file."""
         if not name.isprintable():  # which the batch protocol cannot carry
             return git.blob(self._root, *name.split(":", 1))
-        if self._process is None:
-            environment = {"GIT_DIR": str(self._root / ".git"), **git.QUIET_ENVIRONMENT}
-            self._process = Git(self._root).cat_file(_BATCH, as_process=True, istream=PIPE, env=environment)
-        assert self._process
-        self._process.stdin.write(_asked([name]))
-        self._process.stdin.flush()
+        process = self._process = self._process or git.start(self._root, "cat-file", _BATCH)
+        assert process.stdin and process.stdout
+        process.stdin.write(_asked([name]))
+        process.stdin.flush()
         try:
-            return _next_blob(self._process.stdout, name, limit)
+            return _next_blob(process.stdout, name, limit)
         except StewardError:
             self.close()
             raise
 
     def close(self) -> None:
-        self._process = None  # GitPython ends a process that nothing refers to
+        if process := self._process:
+            self._process = None
+            with process:
+                process.kill()
 
 
 def contents(root: Path, names: list[str]) -> list[bytes | None]:
@@ -76,7 +75,7 @@ def ids_in_worktree(root: Path, paths: list[str]) -> list[str]:
     return [known.get(path, "") for path in paths]
 
 
-def _next_blob(answers: BinaryIO, name: str, limit: int = sys.maxsize) -> bytes | None:
+def _next_blob(answers: IO[bytes], name: str, limit: int = sys.maxsize) -> bytes | None:
     header = answers.readline()
     if not header:
         raise git.GitError(f"git stopped while reading {name}.", "Run `git fsck`.")

@@ -3,6 +3,8 @@
 import itertools
 import os
 
+lazy from git import Git
+
 from .. import documents, files, git
 from ..errors import StewardError
 from ..journal.writer import record
@@ -42,16 +44,16 @@ def archive(
     branches = [layout.branch_of(path) or "" for path in paths]
     tests = [name for path in paths for name in documents.load(repo.root / path, Manifest).required_tests]
     moves: dict[str, str] = {}
-    for name, path in zip(branches, paths, strict=True):
-        moves |= _move(repo, name)
-        record(repo, "manifest", status="archived", branch=name, subject=moves[path])
-    if commit and moves:
-        # A review that was never committed has no old place for git to know.
-        staged = git.names(repo.root, "diff", "--cached", "--name-only", "--no-renames", "-z")
-        moved = {*moves, *moves.values()}.intersection(staged)
-        git.run(
-            repo.root, "--literal-pathspecs", "commit", "-qm", "Archive merged Impact Manifests", "--", *moved
-        )
+    with git.repository(repo.root) as checkout:
+        checkout.git.update_environment(GIT_LITERAL_PATHSPECS="1")
+        for name, path in zip(branches, paths, strict=True):
+            moves |= _move(repo, checkout.git, name)
+            record(repo, "manifest", status="archived", branch=name, subject=moves[path])
+        if commit and moves:
+            # A review that was never committed has no old place for git to know.
+            staged = checkout.git.diff("--cached", "--name-only", "--no-renames", "-z").split("\0")
+            moved = {*moves, *moves.values()}.intersection(staged)
+            checkout.git.commit("-qm", "Archive merged Impact Manifests", "--", *moved)
 
     def regression(tree: Tree, ledger: Ledger) -> None:
         ledger.data["archived"] = [moves[path] for path in paths]
@@ -78,9 +80,9 @@ def _due(tree: Tree, branch: str | None) -> list[str]:
     return [asked]
 
 
-def _move(repo: Repo, branch: str) -> dict[str, str]:
+def _move(repo: Repo, checkout: Git, branch: str) -> dict[str, str]:
     """Stage the move of a branch's files, and return the new path of each."""
-    _complete_review(repo, branch)
+    _complete_review(repo, checkout, branch)
     # A branch's name may be used again, and its earlier manifest must stay.
     names = itertools.chain([f"archive/{branch}"], (f"archive/{branch}-{n}" for n in itertools.count(2)))
     name = next(name for name in names if not os.path.lexists(repo.root / layout.manifest_path(name)))
@@ -88,16 +90,16 @@ def _move(repo: Repo, branch: str) -> dict[str, str]:
     moves = {old: new for old, new in pairs if os.path.lexists(repo.root / old)}
     for old, new in moves.items():
         (repo.root / new).parent.mkdir(parents=True, exist_ok=True)
-        git.run(repo.root, "--literal-pathspecs", "mv", "--", old, new)
+        checkout.mv("--", old, new)
     signatures.forget(repo, branch)
     return moves
 
 
-def _complete_review(repo: Repo, branch: str) -> None:
+def _complete_review(repo: Repo, checkout: Git, branch: str) -> None:
     """Add the reviews that were still waiting for `agent finish` when the branch was merged."""
     path = layout.review_path(branch)
     file = repo.root / path
     written = set(signatures.parse(files.read_bytes(file), path)) if file.exists() else set()
     if waiting := set(signatures.stored(repo, branch).get(branch, ())) - written:
         files.write_atomic(file, signatures.render(written | waiting))
-        git.run(repo.root, "--literal-pathspecs", "add", "--", path)
+        checkout.add("--", path)

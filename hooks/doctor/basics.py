@@ -1,5 +1,6 @@
 """What every host's hooks stand on: the config, the launcher, its Python and the context file."""
 
+import errno
 import itertools
 import os
 import shutil
@@ -15,6 +16,7 @@ from ..install import changes, layout, worktrees
 from ..install.config_file import RULES, USER_RULES
 from .finding import Findings, fail, ok, warn
 from .site import Site
+lazy from ..engine import control
 
 _RECORDS_LOOKED_AT = 200
 
@@ -75,7 +77,9 @@ def check_state(site: Site) -> Findings:
     try:
         journal_of(site.repo).check_writable()
     except StewardError as error:
-        yield fail("journal", f"{error.message} Every call is denied.", error.hint or "Mend the folder.")
+        # Inside `agent run` the folder is read-only, and an engine outside writes the journal.
+        if getattr(error.__cause__, "errno", None) != errno.EROFS or not control.pid_of(site.repo):
+            yield fail("journal", f"{error.message} Every call is denied.", error.hint or "Mend the folder.")
     latest = itertools.islice(reader.newest(site.repo.state), _RECORDS_LOOKED_AT)
     if alert := next((record for record in latest if record["kind"] == "alert"), None):
         message = f"A hook failed {clock.age(alert['time'])} ago: {alert.get('reason')}"

@@ -121,6 +121,14 @@ def test_archive_refuses_the_unmerged_and_reports_a_regression(desk):
     ]
 
 
+def test_archive_says_why_git_refused_its_commit(desk):
+    desk.git("merge", "-q", BRANCH)
+    desk.write({".git/hooks/pre-commit": "#!/bin/sh\necho Not today >&2; exit 1"})
+    (desk.root / ".git/hooks/pre-commit").chmod(0o755)
+    with pytest.raises(StewardError, match=r"git commit failed in .*: Not today$"):
+        archive.archive(desk.repo, commit=True)
+
+
 def test_the_list_shows_a_rejection_for_an_asset_left_out(project):
     edit(propose(project), MANIFEST, "  - type: ddl\n    path: db/migrations/002_memo.sql\n", "")
     review.sign(project.repo, None, "dba", "rejected", "The migration is missing")
