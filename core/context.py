@@ -9,12 +9,12 @@ from typing import Literal
 
 import msgspec
 
-from . import documents, files, locks, paths, yamlio
+from . import documents, files, paths, yamlio
 from .documents import Document
 from .errors import StewardError
-from .journal.writer import record
 from .repo import CONTEXT_FILE, Repo
-lazy from . import git, yaml_editing
+lazy from . import git, locks, yaml_editing
+lazy from .journal.writer import record
 
 Clearance = Literal["public", "internal", "confidential", "secret"]
 MEND = "A person can mend it with: steward agent scope --writable PATH"

@@ -3,17 +3,18 @@
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from ..core import context, paths, scope, store
+from ..core import context, paths, scope
 from ..core.config import Config
 from ..core.context import Context
 from ..core.errors import StewardError
 from ..core.releases.request import Objection
 from ..core.repo import Repo
 from ..core.scope import Scope
-from ..core.sessions import Session
 from .call import Call
 from .effects import Effects
-from .trail import Trail
+lazy from ..core import store
+lazy from ..core.sessions import Session
+lazy from .trail import Trail
 
 
 class Scene:

@@ -1,6 +1,6 @@
 """A session's latest calls, as far as the batching rule needs them. Built from journal records alone."""
 
-from ..core.journal.segments import Record
+lazy from ..core.journal.segments import Record
 
 
 class Trail:
