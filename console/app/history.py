@@ -2,7 +2,6 @@
 
 import heapq
 import os
-import re
 import sys
 import time
 from collections.abc import Iterator
@@ -64,7 +63,7 @@ class Search:
         if not (self._any_kind or is_news(record)):
             return False
         for field, term in self._fields:
-            if str(record.get(field, "")).lower().startswith(term.word) == term.negated and term.word:
+            if query.folded(str(record.get(field, ""))).startswith(term.word) == term.negated and term.word:
                 return False
         return not self._words or query.matches(self._words, _text_of(record))
 
@@ -163,7 +162,7 @@ def _backward(file: BinaryIO, stop: int) -> Iterator[tuple[int, bytes]]:
 def _needle(word: str) -> bytes:
     """Bytes fold only ASCII, so this is the longest stretch with no other letter that has a capital."""
     marked = "".join(each if each.isascii() or each.upper() == each else "\n" for each in word)
-    return _stored(max(re.split("\n|i?\u0307", marked), key=len))
+    return _stored(max(marked.split("\n"), key=len))
 
 
 def _stored(text: str) -> bytes:

@@ -50,7 +50,7 @@ def test_a_result_is_shown_only_when_its_kind_is_asked_for():
 @given(
     subjects=st.lists(st.text('aAbÉéİK订"\\\n\u2028\u212a :', max_size=8) | st.just("b" * 900), max_size=25),
     typed=st.sampled_from(["", "!", "agent:"]).flatmap(
-        lambda lead: st.text('abéİk订"\\ ', max_size=3).map(lead.__add__)
+        lambda lead: st.text('abéİik订"\\ ', max_size=3).map(lead.__add__)
     ),
     limit=st.integers(1, 5),
     backward=st.booleans(),
