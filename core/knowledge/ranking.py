@@ -47,7 +47,8 @@ def understood(index: Index, text: str, *, is_task: bool = False) -> Query:
     text = text[:MOST_CHARACTERS]
     own = ((is_task and words.subjects(text)) or words.terms(text))[:MOST_TERMS]
     pages = named(index, text)
-    names = [f"{page.title}\n{page.aliases}" for page, _ in pages if page.aliases][:4]
+    translated = [page for page, _ in pages if page.aliases or words.is_bilingual(page.title)]
+    names = [f"{page.title}\n{page.aliases}" for page in translated[:4]]
     others = [term for term in words.terms("\n".join(names))[:MOST_TERMS] if term not in own]
     return Query(text, own, others, pages, is_task)
 

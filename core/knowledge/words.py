@@ -76,6 +76,10 @@ def is_unspaced(term: str) -> bool:
     return _RUN.match(term) is not None
 
 
+def is_bilingual(text: str) -> bool:
+    return len(set(map(is_unspaced, _WORD.findall(text)))) == 2
+
+
 def units(text: str) -> list[str]:
     """Words and single characters, in a form in which two spellings of one name are equal."""
     spaced = _HUMP.sub(" ", unicodedata.normalize("NFKC", text)).casefold()

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import time
 
-from knowledge_wiki import CLINIC, SHOP, filler, labelled
+from knowledge_wiki import CHARGING, CLINIC, SHOP, filler, labelled
 from mcp import Client, StdioServerParameters
 from timing import Project, Report, scratch, seconds, side_by_side
 
@@ -72,13 +72,12 @@ def routing(project, without):
     report.at_most("Prompt routing adds", (taken["with"] - taken["without"]) * 1000, 5, "ms")
 
 
-def second_wiki(project):
-    project.commit({f"{FOLDER}/{name}": text for name, text in labelled(CLINIC).items()})
-    found = [
+def share_in_first_five(root, wiki):
+    project = Project.create(root, {f"{FOLDER}/{name}": text for name, text in labelled(wiki).items()})
+    return 100 * statistics.mean(
         wanted in [hit.id for hit in retrieval.search(project.repo, question, limit=5)]
-        for question, wanted in CLINIC["questions"].items()
-    ]
-    report.at_least("Right entry in the first five, in a wiki of 50", 100 * statistics.mean(found), 90, "%")
+        for question, wanted in wiki["questions"].items()
+    )
 
 
 with scratch() as folder:
@@ -95,5 +94,8 @@ with scratch() as folder:
         report.figure(label, seconds(lambda: project.steward("knowledge", "search", "refund")), "s")
     asyncio.run(through_mcp(project))
     routing(project, bare)
-    second_wiki(bare)
+    clinic = share_in_first_five(folder / "clinic", CLINIC)
+    report.at_least("Right entry in the first five, in a wiki of 50", clinic, 90, "%")
+    charging = share_in_first_five(folder / "charging", CHARGING)
+    report.figure("The same, for questions in other words than their entries", charging, "%")
 report.finish()

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import yaml
 
-SHOP, CLINIC = (
-    yaml.safe_load(Path(__file__).with_name(name).read_text("utf-8"))
-    for name in ("knowledge_shop.yaml", "knowledge_clinic.yaml")
+SHOP, CLINIC, CHARGING = (
+    yaml.safe_load(Path(__file__).with_name(f"knowledge_{name}.yaml").read_text("utf-8"))
+    for name in ("shop", "clinic", "charging")
 )
 KINDS = ("entity", "module", "decision", "rule", "note")
 

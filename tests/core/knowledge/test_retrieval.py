@@ -50,6 +50,12 @@ def test_an_alias_reaches_pages_in_the_other_language(shop):
     assert ids(shop, "退款", kind="decision") == ["window"]
 
 
+@pytest.mark.parametrize("title", ["固件 (Firmware)", "Firmware（固件）", "固件 / Firmware", "固件 Firmware"])
+def test_a_title_in_two_languages_does_so_too(project, title):
+    project.write({f"{FOLDER}/term.md": page(title, kind="term"), f"{FOLDER}/waves.md": "Firmware goes out."})
+    assert "waves" in ids(project, "固件怎么升级")
+
+
 def test_keywords_do_not_match_by_single_characters(shop):
     assert ids(shop, "存货") == []
 
