@@ -15,7 +15,7 @@ TOKEN = "the-forge-token-0123456789"
 class Server:
     """Records each request, and answers it with `self.answer(request) -> (status, body, headers)`."""
 
-    def __init__(self, answer=None):
+    def __init__(self, answer=None, tls=None):
         self.requests = []
         self.answer = answer or self.answer
         outer = self
@@ -45,7 +45,9 @@ class Server:
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.handle_error = lambda *_: None
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def stop(self):
@@ -177,7 +179,8 @@ class MockForge(Server):
             "created_at": pull["created"],
         }
         described |= {"sha": pull["head"], "source_branch": f"work-{number}", "target_branch": "main"}
-        pipeline = status and {"id": 7, "sha": pull.get("built", pull["head"]), "status": status}
+        built = {"sha": pull.get("built", pull["head"]), "ref": pull.get("built_ref", f"work-{number}")}
+        pipeline = status and {"id": 7, "status": status, **built}
         latest = {user: (approved, when) for user, approved, _, when in pull["reviews"]}
         return {
             "": described | {"labels": pull["labels"], "head_pipeline": pipeline},

@@ -12,13 +12,14 @@ from ..remote import Remote
 from .http import Api
 
 BuildState = Literal["success", "failure", "pending", "skipped"]
+PullState = Literal["open", "closed", "merged"]
 
 
 class Pull(Struct, frozen=True, kw_only=True):
     number: int
     title: str
     author: str
-    state: Literal["open", "closed", "merged"]
+    state: PullState
     draft: bool
     head: str
     branch: str

@@ -153,11 +153,12 @@ def _is_this_job(check: _CheckRun) -> bool:
 def _pull(found: _Pull) -> Pull:
     # Gitea names a deleted branch only in the label.
     gone = found.head.ref.startswith("refs/pull/")
+    state = "open" if found.state == "open" else "closed"
     return Pull(
         number=found.number,
         title=found.title,
         author=found.user.login if found.user else "",
-        state="merged" if found.merged_at else "open" if found.state == "open" else "closed",
+        state="merged" if found.merged_at else state,
         draft=found.draft,
         head=found.head.sha,
         branch=(gone and found.head.label) or found.head.ref,

@@ -7,9 +7,10 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from ..model import UNKNOWN
-from .forge import Build, BuildState, Comment, Forge, Pull, Review, time_of
+from .forge import Build, BuildState, Comment, Forge, Pull, PullState, Review, time_of
 
 _STATES: dict[str, BuildState] = {"success": "success", "failed": "failure", "skipped": "skipped"}
+_PULL_STATES: dict[str, PullState] = {"opened": "open", "merged": "merged"}
 
 
 class _User(Struct):
@@ -20,14 +21,19 @@ class _Pipeline(Struct):
     id: int
     sha: str
     status: str
+    ref: str | None = None
     updated_at: datetime | None = None
+
+
+class _Commit(Struct):
+    parent_ids: list[str]
 
 
 class _Job(Struct):
     id: int
     name: str
     status: str
-    allow_failure: bool = False
+    allow_failure: bool | None = None
     finished_at: datetime | None = None
 
 
@@ -39,7 +45,7 @@ class _Request(Struct):
     sha: str | None = None
     title: str = ""
     author: _User | None = None
-    draft: bool = False
+    draft: bool | None = None
     labels: list[str] = []
     created_at: datetime | None = None
     updated_at: datetime | None = None
@@ -70,7 +76,7 @@ class _Note(Struct):
     id: int
     body: str
     author: _User | None = None
-    system: bool = False
+    system: bool | None = None
     created_at: datetime | None = None
 
 
@@ -111,11 +117,12 @@ class GitLab(Forge):
         pipeline = self.api.get(self._request(pull.number), _Request).head_pipeline
         if pipeline is None:
             return []
+        commit = pull.head if self._tried_merging(pipeline, pull.head) else pipeline.sha
         if str(pipeline.id) != os.environ.get("CI_PIPELINE_ID"):
             state = _STATES.get(pipeline.status, "pending")
-            return [Build("pipeline", state, pipeline.sha, time_of(pipeline.updated_at))]
+            return [Build("pipeline", state, commit, time_of(pipeline.updated_at))]
         return [
-            Build(job.name, _STATES.get(job.status, "pending"), pipeline.sha, time_of(job.finished_at))
+            Build(job.name, _STATES.get(job.status, "pending"), commit, time_of(job.finished_at))
             for job in self.api.each(f"{self.path}/pipelines/{pipeline.id}/jobs", _Job)
             if str(job.id) != os.environ.get("CI_JOB_ID") and not job.allow_failure
         ]
@@ -134,6 +141,12 @@ class GitLab(Forge):
 
     def _request(self, number: int) -> str:
         return f"{self.path}/merge_requests/{number}"
+
+    def _tried_merging(self, pipeline: _Pipeline, head: str) -> bool:
+        """Merged results pipelines and merge trains build a trial merge of the head, not the head itself."""
+        if not (pipeline.ref or "").startswith("refs/merge-requests/") or pipeline.sha == head:
+            return False
+        return head in self.api.get(f"{self.path}/repository/commits/{pipeline.sha}", _Commit).parent_ids
 
     def _notes(self, number: int) -> list[_Note]:
         return list(self.api.each(f"{self._request(number)}/notes", _Note, sort="asc"))
@@ -156,8 +169,8 @@ def _pull(found: _Request) -> Pull:
         number=found.iid,
         title=found.title,
         author=found.author.username if found.author else "",
-        state="open" if found.state == "opened" else "merged" if found.state == "merged" else "closed",
-        draft=found.draft,
+        state=_PULL_STATES.get(found.state, "closed"),
+        draft=bool(found.draft),
         head=found.sha or "",
         branch=found.source_branch,
         base_branch=found.target_branch,

@@ -43,8 +43,15 @@ class Api:
         headers = {"Accept": "application/json", "User-Agent": "steward"}
         if token:
             headers["Authorization"] = f"Bearer {token}"
-        # Loading the certificates takes longer than a whole review on a plain-HTTP server, which needs none.
-        self._client = httpx2.Client(headers=headers, timeout=seconds, verify=url.startswith("https:"))
+        try:
+            # Loading the certificates takes longer than a whole review on plain HTTP, which needs none.
+            self._client = httpx2.Client(headers=headers, timeout=seconds, verify=url.startswith("https:"))
+        except OSError as error:
+            hint = "Check SSL_CERT_FILE."
+            raise ForgeError(f"The trusted certificates cannot be read: {error}.", hint) from error
+        except (ValueError, httpx2.InvalidURL) as error:
+            hint = "Write HTTPS_PROXY, HTTP_PROXY and ALL_PROXY as http://host:port or socks5://host:port."
+            raise ForgeError(f"The proxy cannot be used: {self._hidden(str(error))}.", hint) from error
 
     def close(self) -> None:
         self._client.close()
@@ -98,7 +105,8 @@ class Api:
         for _ in range(REDIRECT_LIMIT):
             answer = self._exchange(method, url, fields)
             onward = answer.response.next_request
-            if onward is None or onward.method != method:
+            # A renamed project answers a write with 301, which asks for the same request at the new address.
+            if onward is None or (onward.method != method and answer.response.status_code != 301):
                 return answer
             if (onward.url.scheme, onward.url.netloc) != (url.scheme, url.netloc):
                 elsewhere = f"{onward.url.scheme}://{onward.url.netloc.decode()}"
@@ -122,9 +130,11 @@ class Api:
             hint = "Try again, or raise runs.forge_timeout_seconds."
             raise ForgeError(f"{self.url} gave no answer within {self._seconds:g} s.", hint) from error
         except httpx2.HTTPError as error:
-            raise ForgeError(
-                f"{self.url} cannot be reached: {self._hidden(str(error)).rstrip('.')}."
-            ) from error
+            untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+            hint = (
+                "If it has a private authority, name its certificate in SSL_CERT_FILE." if untrusted else ""
+            )
+            raise ForgeError(f"{self.url} cannot be reached: {self._hidden(str(error))}.", hint) from error
         return Answer(response, bytes(body))
 
     def _decode[T](self, answer: Answer, model: type[T]) -> T:
@@ -138,8 +148,9 @@ class Api:
 
     def _refusal(self, method: str, url: httpx2.URL, answer: Answer) -> ForgeError:
         status, said = answer.response.status_code, answer.response.reason_phrase
-        with contextlib.suppress(ValueError, KeyError, TypeError):
-            said = str(msgspec.json.decode(answer.body)["message"])
+        with contextlib.suppress(ValueError):
+            body = msgspec.json.decode(answer.body, type=dict)
+            said = str(body.get("message") or body.get("error_description") or body.get("error") or said)
         hint = ""
         if status in (401, 403, 404):
             hint = (
@@ -150,7 +161,7 @@ class Api:
         )
 
     def _hidden(self, text: str) -> str:
-        return mask(text.replace(self.token, "[masked]") if self.token else text)[:200]
+        return mask(text.replace(self.token, "[masked]") if self.token else text)[:200].rstrip(".")
 
 
 def _next_page(
@@ -171,17 +182,14 @@ def _rate_limit_wait(answer: Answer) -> float | None:
     if status not in (403, 429):
         return None
     if after := headers.get("retry-after"):
+        if after.isdecimal():
+            return min(int(after), 86400)
         date = email.utils.parsedate_tz(after)
-        return (
-            min(int(after), 86400)
-            if after.isdecimal()
-            else email.utils.mktime_tz(date) - time.time()
-            if date
-            else 60
-        )
+        return email.utils.mktime_tz(date) - time.time() if date else 60
     for prefix in ("x-ratelimit", "ratelimit"):
         reset = headers.get(f"{prefix}-reset", "")
         if headers.get(f"{prefix}-remaining") == "0" and reset.isdecimal():
             return min(int(reset) - time.time(), 86400)
-    # GitHub asks for a minute's pause after a secondary limit that names no time.
-    return 60 if b"secondary rate limit" in answer.body else 1 if status == 429 else None
+    if b"secondary rate limit" in answer.body:
+        return 60  # what GitHub asks for when it names no time
+    return 1 if status == 429 else None

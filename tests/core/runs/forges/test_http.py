@@ -1,3 +1,6 @@
+import shutil
+import ssl
+import subprocess
 import time
 
 import pytest
@@ -66,6 +69,62 @@ def test_a_redirect_is_followed_only_on_the_same_server(serving):
     with pytest.raises(ForgeError, match="token may not go"):
         api.get("/a", int)
     assert other.requests == []
+
+
+def test_a_comment_follows_a_renamed_project(serving):
+    server, api = serving((301, b"", {"location": "/renamed"}), (201, 7, {}))
+    assert api.post("/a", int, body="x") == 7
+    assert [(each.command, each.route, each.body) for each in server.requests[1:]] == [
+        ("POST", "/renamed", {"body": "x"})
+    ]
+
+
+@pytest.fixture
+def no_proxies(monkeypatch):
+    for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+
+
+def test_the_environments_proxy_is_used(serving, no_proxies, monkeypatch):
+    (forge, _), (proxy, _) = serving((200, 1, {})), serving((200, 2, {}))
+    monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    assert Api(forge.url, 10).get("/a", int) == 2
+    monkeypatch.setenv("ALL_PROXY", proxy.url.replace("http", "socks5"))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    assert Api(forge.url, 10).get("/a", int) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("ALL_PROXY", "ftp://127.0.0.1"), ("HTTPS_PROXY", "http://127.0.0.1:x"), ("SSL_CERT_FILE", "gone.pem")],
+)
+def test_a_wrong_proxy_or_certificate_file_is_named(no_proxies, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(ForgeError, match=name):
+        Api("https://127.0.0.1", 10)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not on PATH")
+def test_the_token_goes_only_to_a_server_with_a_trusted_certificate(tmp_path, no_proxies, monkeypatch):
+    command = "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out forge.pem -subj /CN=forge"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(command.split() + names, cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "forge.pem", tmp_path / "key.pem")
+    server = Server(lambda request: (200, 7, {}), tls)
+    with pytest.raises(ForgeError, match="SSL_CERT_FILE"):
+        Api(server.url, 10, TOKEN).get("/a", int)
+    assert server.requests == []
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "forge.pem"))
+    assert Api(server.url, 10, TOKEN).get("/a", int) == 7
+    server.stop()
+
+
+def test_gitlabs_reason_for_refusing_a_token_is_given(serving):
+    _, api = serving((403, {"error": "insufficient_scope", "error_description": "It needs more."}, {}))
+    with pytest.raises(ForgeError, match=r"It needs more\. Check"):
+        api.get("/a", int)
 
 
 def test_a_paging_link_cannot_lead_to_another_server(serving):
