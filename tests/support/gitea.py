@@ -3,7 +3,9 @@
 import getpass
 import os
 import socket
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import httpx2
 
@@ -63,6 +65,20 @@ class Gitea:
         response = self._client.request(method, path, json=fields or None, headers=headers)
         assert response.is_success, response.text
         return response.json() if response.content else None
+
+    def copy_pull(self, pull_id, numbers):
+        """Repeat a pull request's rows under other numbers. Opening one by the API takes a trial merge."""
+        with closing(sqlite3.connect(self.folder / "gitea.db", timeout=20)) as db, db:
+            db.execute("CREATE TEMP TABLE p AS SELECT * FROM pull_request WHERE id = ?", (pull_id,))
+            db.execute("CREATE TEMP TABLE i AS SELECT * FROM issue WHERE id = (SELECT issue_id FROM p)")
+            for number in numbers:
+                db.execute("UPDATE i SET id = NULL, [index] = ?, created_unix = created_unix + 1", (number,))
+                issue_id = db.execute("INSERT INTO issue SELECT * FROM i").lastrowid
+                db.execute("UPDATE p SET id = NULL, [index] = ?, issue_id = ?", (number, issue_id))
+                db.execute("INSERT INTO pull_request SELECT * FROM p")
+            db.execute(
+                "UPDATE issue_index SET max_index = ? WHERE group_id IN (SELECT repo_id FROM i)", (number,)
+            )
 
     def stop(self):
         self._client.close()

@@ -59,7 +59,7 @@ class Hosted:
         return head
 
     def open(self, branch, title):
-        self.gitea.call("POST", f"{self.path}/pulls", head=branch, base="main", title=title)
+        return self.gitea.call("POST", f"{self.path}/pulls", head=branch, base="main", title=title)
 
     def comments(self):
         return [each["body"] for each in self.gitea.call("GET", f"{self.path}/issues/1/comments")]
@@ -149,14 +149,8 @@ def test_an_owners_approval_on_the_forge_opens_the_gate(hosted, gitea):
 
 def test_a_queue_of_120_is_paged_through_and_compared(hosted, gitea):
     head = hosted.author.commit({"src/a": "b\n"})
-    # Each of the server's git hooks starts gitea again, for every ref. Only one is needed, to learn of the branches.
-    hooks = gitea.folder / f"data/gitea-repositories/acme/{hosted.path.rpartition('/')[2]}.git/hooks"
-    for name in ("update", "pre-receive"):
-        (hooks / name).unlink()
-    hosted.author.git("push", "-q", "origin", *(f"{head}:refs/heads/b{number}" for number in range(1, 122)))
-    (hooks / "post-receive").unlink()
-    for number in range(1, 121):
-        hosted.open(f"b{number}", f"Change {number}")
+    hosted.author.git("push", "-q", "origin", f"{head}:refs/heads/many", f"{head}:refs/heads/last")
+    gitea.copy_pull(hosted.open("many", "A change")["id"], range(2, 121))
     first = hosted.project.json("runs", "queue")
     assert first["data"]["new"] == list(range(1, 121))
     assert hosted.project.json("runs", "queue")["run"] == first["run"]
@@ -164,7 +158,7 @@ def test_a_queue_of_120_is_paged_through_and_compared(hosted, gitea):
     gitea.call("PATCH", f"{hosted.path}/pulls/7", state="closed")
     label = gitea.call("POST", f"{hosted.path}/labels", name="P0", color="#ff0000")
     gitea.call("POST", f"{hosted.path}/issues/110/labels", labels=[label["id"]])
-    hosted.open("b121", "One more")
+    hosted.open("last", "One more")
     run, _ = queue.survey(hosted.project.repo)
     assert queue.summary(run) == "120 open: 1 new, 1 resolved, 1 changed, 118 unchanged."
     assert run.data["changed"] == [{"number": 110, "field": "priority", "from": "normal", "to": "urgent"}]
