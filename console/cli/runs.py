@@ -6,13 +6,14 @@ from typing import Any, get_args
 
 import click
 
-from ...core import files
+from ...core import clock, files
 from ...core.errors import StewardError, UsageError
 from ...core.repo import Repo
 from ...core.runs import archive, bodies, markdown, relayed
 from ...core.runs.model import Run, Trigger
+from ...core.text import count
 from . import output, run_view
-lazy from ...core.runs import intake, publishing
+lazy from ...core.runs import intake, pruning, publishing
 lazy from ...core.runs import queue as queues
 lazy from ...core.runs import review as reviewing
 
@@ -177,6 +178,19 @@ def edit(key: str, file: str | None, as_json: bool) -> None:
 
 
 @command.command()
+@click.option("--before", metavar="DATE", required=True, help="A date, a time, or an age such as 90d.")
+@output.common
+def prune(before: str, as_json: bool) -> None:
+    """Drop old runs. Each job's last run stays, as do blocked and rejected ones."""
+    output.require_person("runs prune")
+    dropped = pruning.prune(_repo(), clock.from_user(before))
+    if as_json:
+        output.print_json({"dropped": dropped})
+    else:
+        output.say(f"Dropped {count(dropped, 'run')}.")
+
+
+@command.command()
 @output.common
 def schema(as_json: bool) -> None:
     """Print the JSON Schema of what `record` takes."""
@@ -222,11 +236,8 @@ def _report_publication(run: Run) -> None:
     if not (publication := run.publication):
         return
     if publication.status == "blocked":
-        output.warn(
-            "\n  ".join(
-                ["Not published. It waits in the inbox as a blocked run:", *publication.failed_conditions]
-            )
-        )
+        reasons = "".join(f"\n  {each}" for each in publication.failed_conditions)
+        output.warn(f"Not published. It waits in the inbox as a blocked run:{reasons}")
         request = publication.request
         output.say(
             f"The steward can `steward runs edit {request}` and `steward release approve {request}`.",

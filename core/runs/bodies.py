@@ -60,5 +60,16 @@ def output_of(repo: Repo, evidence: Evidence) -> str | None:
     return content.decode() if hashlib.sha256(content).hexdigest() == evidence.output_sha256 else None
 
 
+def drop(repo: Repo, key: str) -> None:
+    _path(repo, key).unlink(missing_ok=True)
+
+
+def drop_outputs(repo: Repo, before: float, used: set[str]) -> None:
+    """One that was written since `before` stays: its run may be about to be stored."""
+    for path in repo.state.glob("runs/outputs/*"):
+        if path.name not in used and path.stat().st_mtime < before:
+            path.unlink(missing_ok=True)
+
+
 def _path(repo: Repo, key: str) -> Path:
     return repo.state / "runs" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"

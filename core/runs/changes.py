@@ -3,6 +3,7 @@
 import re
 
 from .. import git
+from ..errors import StewardError
 from ..text import count
 from .ledger import Ledger
 from .tree import Tree
@@ -18,7 +19,9 @@ _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-renames", "--no-color")
 
 
 def check(tree: Tree, ledger: Ledger) -> None:
-    assert tree.base and tree.head
+    assert tree.base
+    if not tree.head:
+        raise StewardError(f"{tree.branch} has no commit yet.", "Make one first.")
     fork = git.ask(tree.root, "merge-base", tree.base, tree.head)
     if not fork:
         summary = (

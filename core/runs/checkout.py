@@ -24,20 +24,10 @@ def fetch(repo: Repo, forge: Forge, pull: Pull) -> str:
     """Bring in the pull request and its base, leaving no ref behind. Returns the tip of the base."""
     head, base = (f"refs/steward/review/{pull.number}/{side}" for side in ("head", "base"))
     deepen = ["--unshallow"] if (repo.common_dir / "shallow").exists() else []
-    arguments = [
-        *(
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--no-recurse-submodules",
-            "--no-auto-gc",
-        ),
-        *(*deepen, "--refmap=", "--", forge.remote.name),
-        *(f"+{forge.head_ref.format(pull.number)}:{head}", f"+refs/heads/{pull.base_branch}:{base}"),
-    ]
+    options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"]
+    refspecs = [f"+{forge.head_ref.format(pull.number)}:{head}", f"+refs/heads/{pull.base_branch}:{base}"]
     try:
-        _online(repo, forge, *arguments)
+        _online(repo, forge, "fetch", *options, *deepen, "--refmap=", "--", forge.remote.name, *refspecs)
         fetched, tip = git.run(repo.root, "rev-parse", head, base).split()
     finally:
         git.call(repo.root, "update-ref", "--stdin", stdin=f"delete {head}\ndelete {base}\n".encode())

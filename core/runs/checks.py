@@ -56,7 +56,7 @@ def conclude(
     """Decide and store a local run. It keeps the last one's key unless an input or the outcome has changed."""
     key = _local_key(tree, producer, mode, inputs)
     header = Header(str(key), trigger, mode, ledger.started_at, clock.now())
-    return archive.add_local(tree.repo, ledger.close(header, _scope(tree), next_run))
+    return archive.add_local(tree.repo, ledger.close(header, key.scope | _scope(tree), next_run))
 
 
 def previous(tree: Tree, producer: str, mode: str = "full") -> Run | None:
@@ -72,10 +72,9 @@ def _local_key(tree: Tree, producer: str, mode: str, inputs: Sequence[object]) -
 
 
 def _scope(tree: Tree) -> dict[str, Any]:
-    owner, _, name = tree.project.rpartition("/")
     facts = {"branch": tree.branch, "head": tree.head, "base": tree.base_ref, "path": tree.folder}
     facts["agent"] = None if tree.folder else _agent(tree)
-    return {"owner": owner, "repo": name, **{key: value for key, value in facts.items() if value}}
+    return {name: value for name, value in facts.items() if value}
 
 
 def _agent(tree: Tree) -> str | None:

@@ -68,13 +68,9 @@ def _run_test(tree: Tree, ledger: Ledger, name: str) -> bool | None:
 
 
 def _kind_of(name: str) -> EvidenceKind:
-    return (
-        "contract_test"
-        if "contract" in name
-        else "integration_test"
-        if "integration" in name
-        else "test_output"
-    )
+    if "contract" in name:
+        return "contract_test"
+    return "integration_test" if "integration" in name else "test_output"
 
 
 def run(command: str, folder: Path, seconds: float) -> Finished:

@@ -14,7 +14,7 @@ from ..masking import mask
 from ..repo import Repo
 from ..yamlio import MAX_DEPTH, Location
 from . import archive, keys, weighing
-from .model import TIME_PATTERN, UNKNOWN, Evidence, Finding, Header, NextRun, Run, is_time
+from .model import STATUS_PHRASES, TIME_PATTERN, UNKNOWN, Evidence, Finding, Header, NextRun, Run, is_time
 
 _OPTIONAL: dict[str, Any] = {"findings": [], "limitations": [], "next_run": None}
 _REFERENCE = re.compile(r"(file|cmd):.*\S", re.S)
@@ -36,11 +36,8 @@ def record(repo: Repo, text: str, name: str) -> Recorded:
         raise FieldError(error.location, error.problem, error.hint, name) from error
     notes = _disagreements(run) + _judge_freshness(run)
     notes += [f"{finding.id}: {finding.note}" for finding in weighing.apply(run)]
-    gaps = [each.id for each in run.evidence if each.status != "complete"]
-    if run.passed and gaps:
-        run.limitations.append(
-            f"The producer says pass, but {', '.join(gaps)} of its evidence is not complete."
-        )
+    if run.passed:
+        run.limitations += [f"The producer says pass, but {doubt}." for doubt in _doubts(run)]
     stored, is_new = archive.add(repo, run)
     return Recorded(stored, is_new, notes if is_new else [])
 
@@ -172,15 +169,19 @@ def _unknown_fields(data: dict[str, Any]) -> dict[str, Any]:
 
 def _disagreements(run: Run) -> list[str]:
     key = keys.of(run.key)
-    owner, _, repo = key.project.rpartition("/")
     pairs = {"run.mode": (run.run.mode, key.mode)}
-    for name, part in (("owner", owner), ("repo", repo), ("number", key.subject)):
+    for name, part in (key.scope | {"number": key.subject}).items():
         pairs[f"scope.{name}"] = (str(run.scope.get(name) or part), part)
     return [
         f"{name} is {given}, but the key says {part}. The key counts."
         for name, (given, part) in pairs.items()
         if given != part
     ]
+
+
+def _doubts(run: Run) -> list[str]:
+    gaps = [f"{each.id} {STATUS_PHRASES[each.status]}" for each in run.evidence if each.status != "complete"]
+    return gaps + [f"{each.id} is blocking" for each in run.blocking]
 
 
 def _judge_freshness(run: Run) -> list[str]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -21,6 +21,11 @@ class Key(NamedTuple):
 
     def __str__(self) -> str:
         return ":".join(self)
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        owner, _, name = self.project.rpartition("/")
+        return {"owner": owner, "repo": name}
 
     @property
     def commit(self) -> str:

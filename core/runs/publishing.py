@@ -17,7 +17,7 @@ from .model import Evidence, Publication, Run
 
 # GitHub takes 65,536 characters.
 COMMENT_LIMIT = 60_000
-_NOWHERE = "It has no pull request on a forge, so releasing it saves the comment as a file."
+_NOWHERE = "It is not the run of a pull request on a forge, so releasing it saves the comment as a file."
 
 
 def publish(repo: Repo, key: str) -> Run:
@@ -46,10 +46,8 @@ def _attempt(repo: Repo, run: Run, number: int) -> None:
             if not failed:
                 posted = _post(forge, pull, run, draft)
     except ForgeError as error:
-        posted, failed = (
-            None,
-            [*conditions.failures(run, draft, pull, False), f"It could not be posted. {error}"],
-        )
+        posted = None
+        failed = [*conditions.failures(run, draft, pull, False), f"It could not be posted. {error}"]
     if posted:
         _settle(repo, run.key, Publication("published", url=posted.url, time=clock.now()))
         if waiting:
@@ -61,11 +59,12 @@ def _attempt(repo: Repo, run: Run, number: int) -> None:
 def block(repo: Repo, run: Run, failed: list[str]) -> Request:
     """Put a run's draft in the inbox with the conditions that failed. One that waits there keeps its edits."""
     key = keys.of(run.key)
+    subject = f"#{key.subject}" if key.subject.isdecimal() else key.subject
     with store.transaction(repo):
         request = inbox.find_pending(repo, "run", run.key) or Request(
             kind="run",
             key=run.key,
-            subject=f"{key.producer} comment on {key.project} {'#' * key.subject.isdecimal()}{key.subject}",
+            subject=f"{key.producer} comment on {key.project} {subject}",
             rule="publishing",
             worktree=str(repo.root),
             detail=draft_of(run),

@@ -2,6 +2,7 @@
 
 import re
 import time
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec import Struct
 from .. import clock, config, store
 from ..masking import mask
 from ..repo import Repo
-from . import archive, bodies, keys
+from . import archive, bodies, keys, outage
 from .forges import discovery
 from .forges.forge import Forge, Pull
 from .forges.http import ForgeError
@@ -77,7 +78,7 @@ def survey(repo: Repo, trigger: Trigger = "manual") -> tuple[Run, bool]:
             with discovery.connect(repo) as forge:
                 pulls, endings = _read(forge, before)
         except ForgeError as error:
-            return _unanswered(repo, key, trigger, ledger, error), True
+            return outage.record(repo, key, trigger, ledger.started_at, error), True
         as_of = clock.now()
         items = [rank(pull, settings.sla_hours, time.time()) for pull in pulls]
         if last and items == list(before.values()):
@@ -86,17 +87,15 @@ def survey(repo: Repo, trigger: Trigger = "manual") -> tuple[Run, bool]:
         digest = bodies.keep(
             repo, msgspec.json.format(msgspec.json.encode(_Snapshot(bodies.FORMAT_VERSION, items)))
         )
-        summary = f"{len(items)} open."
         entry = ledger.observe(
-            "queue_snapshot", "open pull requests", summary, source=forge.source, output_sha256=digest
+            "queue_snapshot", "open pull requests", source=forge.source, output_sha256=digest
         )
         ledger.data["compared_with"] = last.key if last else None
         _compare(before, items, endings, ledger, entry)
+        ledger.evidence[0].summary = _counts(ledger.data)
         key = key._replace(version=f"{re.sub('[-:]', '', as_of)}-{digest[:8]}")
         header = Header(str(key), trigger, key.mode, ledger.started_at, as_of)
-        run = ledger.close(
-            header, _scope(key), NextRun("the queue may have changed", settings.recheck_minutes)
-        )
+        run = ledger.close(header, key.scope, NextRun("the queue may have changed", settings.recheck_minutes))
         with store.transaction(repo):
             for item in (*(before[number] for number in endings), *items):
                 subject = f"{forge.project}:{item.number}"
@@ -110,20 +109,20 @@ def summary(run: Run) -> str:
     """A queue run's counts in one line. Nothing for any other run."""
     if keys.of(run.key).producer != PRODUCER or "compared_with" not in run.data:
         return ""
-    counts = {name: run.data[name] for name in ("open", "unchanged")} | {
-        name: len(run.data[name]) for name in ("new", "resolved")
-    }
-    changed = counts["open"] - counts["new"] - counts["unchanged"]
-    return "{open} open: {new} new, {resolved} resolved, {0} changed, {unchanged} unchanged.".format(
-        changed, **counts
-    )
+    return next((each.summary for each in run.evidence if each.kind == "queue_snapshot"), "")
+
+
+def _counts(data: dict[str, Any]) -> str:
+    new, resolved, unchanged = len(data["new"]), len(data["resolved"]), data["unchanged"]
+    changed = data["open"] - new - unchanged
+    return f"{data['open']} open: {new} new, {resolved} resolved, {changed} changed, {unchanged} unchanged."
 
 
 def _last_snapshot(repo: Repo, key: Key) -> tuple[Run | None, dict[int, Item]]:
     for row in archive.rows(repo, PRODUCER):
         if row.decision != "incomplete" and keys.of(row.key).project == key.project:
             run = archive.load(repo, row)
-            if run.evidence and (saved := bodies.output_of(repo, run.evidence[0])):
+            if summary(run) and (saved := bodies.output_of(repo, run.evidence[0])):
                 return run, {item.number: item for item in msgspec.json.decode(saved, type=_Snapshot).items}
     return None, {}
 
@@ -178,18 +177,3 @@ def _compare(
 
 def _name(item: Item) -> str:
     return f"#{item.number} ({item.title})"
-
-
-def _unanswered(repo: Repo, key: Key, trigger: Trigger, ledger: Ledger, error: ForgeError) -> Run:
-    ref = "open pull requests"
-    entry = ledger.observe(
-        "queue_snapshot", ref, str(error), status="failed", source="forge", observed_at=UNKNOWN
-    )
-    ledger.find("candidate", "The queue could not be read.", [entry], basis="unknown")
-    header = Header(str(key), trigger, key.mode, ledger.started_at, clock.now())
-    return archive.add_local(repo, ledger.close(header, _scope(key), NextRun("the forge gave no answer", 5)))
-
-
-def _scope(key: Key) -> dict[str, str]:
-    owner, _, name = key.project.rpartition("/")
-    return {"owner": owner, "repo": name}

@@ -6,13 +6,26 @@ from typing import Any
 
 from msgspec import Struct
 
-from .. import clock, config
+from .. import clock, config, git
 from ..errors import StewardError
 from ..impact import gate as manifest_gate
 from ..knowledge import gate as knowledge_gate
 from ..masking import mask
 from ..repo import Repo
-from . import approvals, archive, changes, checkout, checks, commands, keys, marks, publishing, snapshot, tree
+from . import (
+    approvals,
+    archive,
+    changes,
+    checkout,
+    checks,
+    commands,
+    keys,
+    marks,
+    outage,
+    publishing,
+    snapshot,
+    tree,
+)
 from .checks import Check
 from .forges import discovery
 from .forges.forge import Forge, Pull
@@ -69,13 +82,18 @@ def pull_request(repo: Repo, number: int, options: Options) -> Run:
     project = keys.part(discovery.remote_of(repo).path)
     waiting = 2 * config.load(repo).test_timeout_seconds
     with archive.locked(repo, f"review-{number}", waiting):
+        started = clock.now()
         try:
             with discovery.connect(repo) as forge:
                 snapshot.wait_for_ci(forge, number, options.wait)
                 run = _review(repo, forge, number, options)
             publishing.supersede(repo, run)
         except ForgeError as error:
-            run = _unanswered(repo, Key(PRODUCER, project, str(number), UNKNOWN, MODE), options, error)
+            if error.status == 404:
+                hint = f"Check the number. {error.hint}"
+                raise StewardError(f"{project} shows no pull request {number}.", hint) from error
+            key = Key(PRODUCER, project, str(number), UNKNOWN, MODE)
+            run = outage.record(repo, key, options.trigger, started, error)
         return publishing.publish(repo, run.key) if options.publish else run
 
 
@@ -104,10 +122,8 @@ def _review(repo: Repo, forge: Forge, number: int, options: Options) -> Run:
             else None
         )
         header = Header(key, options.trigger, MODE, started, as_of)
-        return archive.add(repo, ledger.close(header, _scope(forge.project, number, pull), again))[0]
-    raise ForgeError(
-        f"The head of pull request {number} keeps moving.", "Try again when the pushes are over."
-    )
+        return archive.add(repo, ledger.close(header, keys.of(key).scope | _scope(pull), again))[0]
+    raise snapshot.keeps_moving(number)
 
 
 def _reusable(earlier: list[Run], seen: Snapshot, options: Options) -> Run | None:
@@ -139,6 +155,10 @@ def _examine(repo: Repo, forge: Forge, seen: Snapshot, options: Options) -> Ledg
         if files:
             files.approvals = verdicts or []
             checks.apply(files, CHECKS, ledger)
+            if files.base and git.is_ancestor(files.root, pull.head, files.base):
+                ledger.unknown(
+                    f"What it changed is unknown, since {pull.base_branch} already holds all of it."
+                )
     ledger.data |= {"state": seen.state, "run_tests": options.run_tests, "fetched": files is not None}
     return ledger
 
@@ -156,29 +176,12 @@ def _key(forge: Forge, pull: Pull, fingerprint: str, earlier: list[Run], options
     return str(plain) if known.get(str(plain), fingerprint) == fingerprint else suffixed
 
 
-def _unanswered(repo: Repo, key: Key, options: Options, error: ForgeError) -> Run:
-    if error.status == 404:
-        raise StewardError(
-            f"{key.project} shows no pull request {key.subject}.", f"Check the number. {error.hint}"
-        )
-    ledger = Ledger(UNKNOWN)
-    ref = f"pull request {key.subject}"
-    entry = ledger.observe("pr_api", ref, str(error), status="failed", source="forge", observed_at=UNKNOWN)
-    ledger.find("candidate", "Its commit, reviews and CI could not be read.", [entry], basis="unknown")
-    header = Header(str(key), options.trigger, MODE, ledger.started_at, clock.now())
-    again = NextRun("the forge gave no answer", 5)
-    return archive.add_local(repo, ledger.close(header, _scope(key.project, int(key.subject)), again))
-
-
-def _scope(project: str, number: int, pull: Pull | None = None) -> dict[str, Any]:
-    owner, _, name = project.rpartition("/")
-    scope = {"owner": owner, "repo": name, "number": number}
-    if pull:
-        scope |= {
-            "title": mask(pull.title),
-            "branch": pull.branch,
-            "head": pull.head,
-            "base": pull.base_branch,
-        }
-        scope["state"] = pull.state
-    return scope
+def _scope(pull: Pull) -> dict[str, Any]:
+    return {
+        "number": pull.number,
+        "title": mask(pull.title),
+        "branch": pull.branch,
+        "head": pull.head,
+        "base": pull.base_branch,
+        "state": pull.state,
+    }

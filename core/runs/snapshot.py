@@ -58,7 +58,11 @@ def take(forge: Forge, number: int) -> Snapshot:
             if not isinstance(builds, ForgeError):
                 builds = [build for build in builds if not _OWN_JOB.search(build.name)]
             return Snapshot(forge.source, pull, reviews, builds)
-    raise ForgeError(
+    raise keeps_moving(number)
+
+
+def keeps_moving(number: int) -> ForgeError:
+    return ForgeError(
         f"The head of pull request {number} keeps moving.", "Try again when the pushes are over."
     )
 
@@ -92,8 +96,10 @@ def judge_reviews(snapshot: Snapshot, ledger: Ledger) -> list[Approval] | None:
     entry, approvals = enter_reviews(snapshot, ledger)
     for review in () if isinstance(snapshot.reviews, ForgeError) else snapshot.reviews:
         if not (review.approved and review.current):
-            severity = "info" if review.approved else "blocking" if review.current else "warning"
-            ledger.find(severity, f"{_verdict(review)}.", [entry], check="reviews")
+            severity = "blocking" if review.current else "warning"
+            ledger.find(
+                "info" if review.approved else severity, f"{_verdict(review)}.", [entry], check="reviews"
+            )
     return approvals
 
 

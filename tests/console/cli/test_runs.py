@@ -11,7 +11,9 @@ from support.runs import evidence, finding, outside_run
 
 def test_a_recorded_run_is_listed_and_shown_as_given(project):
     run = outside_run(
-        findings=[finding(message="两个测试失败 😀")], next_run={"reason": "waiting", "after_minutes": 60}
+        findings=[finding(message="两个测试失败 😀")],
+        decision="action_required",
+        next_run={"reason": "waiting", "after_minutes": 60},
     )
     run["run"] |= {"started_at": "2020-01-04T09:00:00Z", "as_of": "2020-01-04T09:01:00Z"}
     project.write({"my run.json": "\ufeff" + json.dumps(run, indent="\t").replace("\n", "\r\n")})

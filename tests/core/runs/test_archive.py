@@ -4,8 +4,8 @@ import pytest
 
 from steward.core import clock
 from steward.core.errors import StewardError
-from steward.core.runs import archive, checks, relayed, tree
-from support.runs import outside_run, record
+from steward.core.runs import archive, bodies, checks, pruning, publishing, relayed, tree
+from support.runs import evidence, outside_run, record
 
 HOURLY = {"reason": "waiting", "after_minutes": 60}
 
@@ -51,3 +51,20 @@ def test_a_run_made_where_the_state_is_read_only_is_stored_later(project, monkey
     relayed.adopt(project.repo)
     relayed.adopt(project.repo)
     assert [(row.key, row.decision) for row in archive.rows(project.repo)] == [(run.key, "incomplete")]
+
+
+def test_pruning_keeps_the_last_run_a_waiting_draft_and_their_outputs(project):
+    old, waiting, last = (
+        record(project, outside_run(digit * 40, evidence=[evidence(digit * 40, output=digit)]))
+        for digit in "abc"
+    )
+    publishing.publish(project.repo, waiting.key)
+    assert pruning.prune(project.repo, "2020-01-01T00:00:00.000Z") == 0
+    assert pruning.prune(project.repo, "2100-01-01T00:00:00.000Z") == 1
+    assert [row.key for row in archive.rows(project.repo)] == [last.key, waiting.key]
+    assert [bodies.output_of(project.repo, run.evidence[0]) for run in (old, waiting, last)] == [
+        None,
+        "b",
+        "c",
+    ]
+    assert len(list(project.repo.state.glob("runs/*.json"))) == 2

@@ -105,6 +105,15 @@ def test_ci_matched_by_branch_alone_is_partial(project):
     assert run.evidence[0].status == "partial"
 
 
+def test_a_pass_that_its_own_ledger_contradicts_is_kept_with_limitations(project):
+    run = record(project, outside_run(evidence=[evidence(status="failed")], findings=[finding()]))
+    assert run.decision == "pass"
+    assert run.limitations == [
+        "The producer says pass, but E-1 failed.",
+        "The producer says pass, but F-1 is blocking.",
+    ]
+
+
 def test_an_unknown_time_stays_unknown(project):
     run = record(project, outside_run(as_of="unknown", evidence=[evidence(observed_at="unknown")]))
     assert (run.run.as_of, run.evidence[0].observed_at) == ("unknown", "unknown")

@@ -4,7 +4,7 @@ import pytest
 
 from steward.core.errors import StewardError
 from steward.core.releases import answers, inbox
-from steward.core.runs import archive, marks, publishing
+from steward.core.runs import archive, conditions, marks, publishing
 from support.runs import HEAD, evidence, finding, outside_run, record
 
 SECURITY = {"severity": "warning", "category": "security", "risk": "high"}
@@ -55,6 +55,12 @@ def test_each_other_condition_alone_blocks(project, github, condition, pull, cha
     (failed,) = run.publication.failed_conditions
     assert failed.startswith(f"Condition {condition}:") and (request.kind, request.reason) == ("run", failed)
     assert github.comments == []
+
+
+@pytest.mark.parametrize("comment", ["Fine.\n/merge", "Ask @owner."])
+def test_condition_4_holds_the_comment_itself_to_facts(project, comment):
+    failed = conditions.failures(record(project, outside_run()), comment, None, already_published=False)
+    assert failed[-1].startswith("Condition 4: the comment")
 
 
 def test_an_author_cannot_silence_a_review_by_copying_its_mark(project, github):

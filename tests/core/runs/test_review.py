@@ -253,3 +253,29 @@ def test_inside_a_gitlab_pipeline_the_other_jobs_count(project, gitlab, monkeypa
     gitlab.push(1, ci="pending")
     gitlab.intercept = lambda request: request.route.endswith("/pipelines/7/jobs") and (200, jobs, {})
     assert reviewed(project).passed
+
+
+@pytest.mark.parametrize(("merges_the_head", "status"), [(True, "complete"), (False, "partial")])
+def test_a_gitlab_pipeline_on_a_trial_merge_counts_for_the_head_it_merges(
+    project, gitlab, merges_the_head, status
+):
+    head = gitlab.push(1, built="b" * 40, built_ref="refs/merge-requests/1/merge")["head"]
+    commit = {"parent_ids": ["a" * 40, head if merges_the_head else "c" * 40]}
+    gitlab.intercept = lambda request: request.route.endswith(f"/commits/{'b' * 40}") and (200, commit, {})
+    assert status_of(reviewed(project), "ci") == status
+
+
+def test_an_empty_diff_after_the_merge_is_no_pass(project, github):
+    github.push(1, state="merged")
+    project.git("push", "-q", "origin", "work-1:main")
+    run = reviewed(project)
+    assert (run.decision, run.limitations[-1]) == (
+        "incomplete",
+        "What it changed is unknown, since main already holds all of it.",
+    )
+
+
+def test_a_branch_with_no_commit_is_incomplete(project):
+    project.git("checkout", "-q", "--orphan", "fresh")
+    run = review.local(project.repo)
+    assert not run.passed and "fresh has no commit yet" in " ".join(run.limitations)
