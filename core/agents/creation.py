@@ -93,6 +93,7 @@ def _refuse_clashes(repo: Repo, entry: Entry) -> None:
         if agent.name == entry.name and agent.repo.root != repo.main:
             hint = f"Choose another name, or run `steward agent remove {entry.name}`."
             raise StewardError(f"The agent {entry.name} exists already, in {agent.repo.root}.", hint)
+    worktrees.refuse_if_missing(repo, entry.name)
     if git.commit_of(repo.root, f"refs/heads/{entry.branch}"):
         raise StewardError(f"The branch {entry.branch} exists already.", "Choose another name, or delete it.")
     if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
@@ -110,12 +111,16 @@ def _hide_from_outer_worktree(repo: Repo, folder: Path) -> None:
 
 def _undo(repo: Repo, entry: Entry, *, just_made: bool = False) -> None:
     """Take away an unfinished worktree. One left from earlier goes only if nobody has worked in it since."""
-    made = repos.at(Path(entry.root))
-    if made and made.common_dir == repo.common_dir:
+    folder = Path(entry.root)
+    made = repos.at(folder)
+    if made and made.git_dir.is_relative_to(repo.common_dir):
         # With no index yet, git was stopped while it checked the files out.
         if not just_made and (made.git_dir / "index").exists():
             removal.refuse_to_lose_work(worktrees.agent_in(made))
-        git.run(repo.main, "worktree", "remove", "--force", "--force", entry.root, timeout=CHECKOUT_SECONDS)
+        removal.set_aside(folder)
+    elif not made and (folder / ".git").is_file():  # git was stopped before the checkout
+        (folder / ".git").unlink()
+    removal.discard(repo, folder)
     moves = git.ask(repo.main, "reflog", "--format=%H", f"refs/heads/{entry.branch}", "--") or ""
     if len(set(moves.split())) <= 1:
         git.call(repo.main, "branch", "-D", entry.branch)

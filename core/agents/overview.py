@@ -86,7 +86,7 @@ def summaries(repo: Repo) -> list[Summary]:
     for summary, distance in zip(found, distances, strict=True):
         summary.base, summary.ahead, summary.behind = distance or (None, None, None)
     for entry in worktrees.entries(repo):
-        if entry.made_by == "steward" and not os.path.exists(f"{entry.root}/.git"):
+        if entry.made_by == "steward" and entry.is_missing:
             gone = Summary(
                 name=entry.name, path=entry.root, branch=entry.branch, made_by="steward", missing=True
             )

@@ -18,6 +18,7 @@ from .worktrees import Agent
 lazy from ..knowledge.hub import reminder
 
 _REMOVAL_SECONDS = 1800
+_FORCE_HINT = "With --force, `steward agent remove` saves the work in a ref and goes on."
 _SUBMODULE_WORK = "git status --porcelain; git stash list; git rev-list -n 1 HEAD --branches --not --remotes"
 
 
@@ -33,52 +34,89 @@ class Removed(Struct):
 def remove(repo: Repo, name: str, *, force: bool = False) -> Removed:
     """Remove an agent's worktree and its merged branch. With `force`, unfinished work is saved in a ref."""
     with locks.locked(repo.ensure_state() / "worktrees.lock", _REMOVAL_SECONDS):
-        for entry in worktrees.entries(repo):
-            if entry.name == name and not Path(entry.root, ".git").exists():
-                return _remove_remains(repo, entry)
+        if gone := worktrees.missing(repo, name):
+            saved = _save(repo, _detached_commit(repo, gone))
+            return _clear_up(repo, gone, Removed(gone.name, gone.root, gone.branch, saved=saved))
         agent = worktrees.named(repo, name)
         _refuse_if_in_use(agent)
-        removed = Removed(agent.name, str(agent.repo.root), agent.branch)
-        if force:
-            removed.saved = _save(repo, branches.as_commit(agent.repo))
-        else:
+        if not force:
             refuse_to_lose_work(agent)
         reminder.rescue(agent.repo)
+        removed = Removed(agent.name, str(agent.repo.root), agent.branch)
         removed.copies = _copy_what_git_lacks(agent.repo)
-        # Unforced, git looks once more for changes that were made meanwhile.
-        options = ["--force"] if force or (agent.repo.root / ".gitmodules").exists() else []
-        git.run(repo.main, "worktree", "remove", *options, removed.path, timeout=_REMOVAL_SECONDS)
+        if force:
+            removed.saved = _save(repo, _all_work(agent.repo))
+        else:
+            _refuse_if_uncommitted(agent)  # copying took time
         worktrees.vacate(agent)
+        agent.entry.name = agent.name
+        worktrees.save(repo, agent.entry, "removing")
+        set_aside(agent.repo.root)
         return _clear_up(repo, agent.entry, removed)
 
 
 def refuse_to_lose_work(agent: Agent) -> None:
-    root = agent.repo.root
-    forced = f"`steward agent remove {agent.name} --force` saves it in a ref and goes on."
-    if dirty := git.uncommitted(root):
-        raise StewardError(
-            f"{agent.name} has uncommitted work: {listed(dirty)}.",
-            f"Commit and merge it first. {forced}",
-        )
-    base = branches.base_of(agent)
+    _refuse_if_uncommitted(agent)
+    root, base = agent.repo.root, branches.base_of(agent)
     for tip in dict.fromkeys(("HEAD", agent.entry.branch or "HEAD")):
         if git.commit_of(root, tip) and not merged.is_merged(root, tip, base) and _has_commits(agent, tip):
             commits = count(int(git.run(root, "rev-list", "--count", f"{base}..{tip}", "--")), "commit")
             raise StewardError(
                 f"{agent.name} has unmerged work: {commits} that {base} lacks.",
-                f"Merge it first, or run `git fetch` if it was merged elsewhere. {forced}",
+                f"Merge it first, or run `git fetch` if it was merged elsewhere. {_FORCE_HINT}",
             )
 
 
-def _remove_remains(repo: Repo, entry: worktrees.Entry) -> Removed:
-    """Of a worktree that was deleted by hand, or whose removal was killed. Any files that are left stay."""
-    removed = Removed(entry.name, entry.root, entry.branch)
-    for link in (repo.common_dir / "worktrees").glob("*/gitdir"):
-        if (link.parent / os.fsdecode(link.read_bytes()).strip()).resolve() == Path(entry.root, ".git"):
-            head = (link.parent / "HEAD").read_text().strip()
-            removed.saved = None if head.startswith("ref:") else _save(repo, head)
-            shutil.rmtree(link.parent)
-    return _clear_up(repo, entry, removed)
+def set_aside(root: Path) -> None:
+    """Take a worktree away in one step, so that a kill never leaves one with half of its files."""
+    root.rename(_aside(root))
+
+
+def discard(repo: Repo, root: Path) -> None:
+    """Delete what was set aside, and git's record of the worktree. Whatever is at `root` now stays."""
+    for record in _records_of(repo, root):
+        shutil.rmtree(record)
+    if _aside(root).exists():
+        shutil.rmtree(_aside(root))
+
+
+def _aside(root: Path) -> Path:
+    return root.with_name(f".{root.name}.steward-removed")
+
+
+def _records_of(repo: Repo, root: Path) -> list[Path]:
+    """The folder in which git keeps this worktree's HEAD and index, if it still has one."""
+    return [
+        link.parent
+        for link in (repo.common_dir / "worktrees").glob("*/gitdir")
+        if (link.parent / os.fsdecode(link.read_bytes()).strip()).resolve() == root / ".git"
+    ]
+
+
+def _detached_commit(repo: Repo, entry: worktrees.Entry) -> str | None:
+    """The commit that a worktree which is gone had checked out, if it was on no branch."""
+    for record in _records_of(repo, Path(entry.root)):
+        on_a_branch = git.ask(repo.main, f"--git-dir={record}", "symbolic-ref", "--quiet", "HEAD")
+        if not on_a_branch:
+            return git.commit_of(repo.main, f"worktrees/{record.name}/HEAD")
+    return None
+
+
+def _refuse_if_uncommitted(agent: Agent) -> None:
+    if dirty := git.uncommitted(agent.repo.root):
+        raise StewardError(
+            f"{agent.name} has uncommitted work: {listed(dirty)}.",
+            f"Commit and merge it first. {_FORCE_HINT}",
+        )
+
+
+def _all_work(repo: Repo) -> str | None:
+    """A commit of the worktree as it is. Content that only the index has becomes its parent."""
+    work = branches.as_commit(repo)
+    partly_staged = any(" " not in letters for letters, _ in ignoring.status(repo, "--untracked-files=no"))
+    if work and partly_staged and (index := git.ask(repo.root, "write-tree")):
+        return branches.commit(repo, f"{work}^{{tree}}", [branches.commit(repo, index, ["HEAD"])])
+    return work
 
 
 def _has_commits(agent: Agent, tip: str) -> bool:
@@ -148,6 +186,7 @@ def _special_files(folder: str, names: list[str]) -> list[str]:
 
 
 def _clear_up(repo: Repo, entry: worktrees.Entry, removed: Removed) -> Removed:
+    discard(repo, Path(entry.root))
     tip = entry.made_by == "steward" and git.commit_of(repo.main, f"refs/heads/{entry.branch}")
     if tip and merged.is_merged(repo.main, tip, branches.base_for(repo, entry.base)):
         removed.branch_deleted = not git.call(repo.main, "branch", "-D", entry.branch).returncode

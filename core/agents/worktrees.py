@@ -31,6 +31,10 @@ class Entry(Struct):
     paused: bool = False
     writer: str = ""  # the session that wrote there last
 
+    @property
+    def is_missing(self) -> bool:
+        return not os.path.exists(f"{self.root}/.git")
+
 
 class Agent(Struct):
     name: str
@@ -61,6 +65,17 @@ def entries(repo: Repo) -> list[Entry]:
     if not repo.state.exists():
         return []
     return [Entry(*row) for row in store.connect(repo).execute("SELECT * FROM worktrees")]
+
+
+def missing(repo: Repo, name: str) -> Entry | None:
+    """The agent of this name, if its worktree was deleted by hand or its removal was killed."""
+    return next((entry for entry in entries(repo) if entry.name == name and entry.is_missing), None)
+
+
+def refuse_if_missing(repo: Repo, name: str) -> None:
+    if entry := missing(repo, name):
+        hint = f"Clear up with `steward agent remove {name}`, which keeps its unmerged commits."
+        raise StewardError(f"The worktree of {name} is gone from {entry.root}.", hint)
 
 
 def save(repo: Repo, entry: Entry, status: str) -> None:
@@ -107,6 +122,7 @@ def named(repo: Repo, name: str | None) -> Agent:
         folders = ", ".join(str(agent.repo.root) for agent in found)
         raise StewardError(f"Several worktrees answer to {name!r}: {folders}.", "Give the folder instead.")
     if not found:
+        refuse_if_missing(repo, name)
         hint = documents.suggestion(name, [agent.name for agent in everyone])
         raise StewardError(f"There is no agent {name!r}.", hint)
     return found[0]

@@ -4,7 +4,8 @@ import subprocess
 import pytest
 
 from steward.core import context
-from steward.core.agents import creation
+from steward.core.agents import creation, worktrees
+from support.agents import new_agent, shell
 from support.project import Project, Reply, wait_for
 
 
@@ -76,6 +77,19 @@ def test_after_a_kill_it_starts_over_unless_someone_has_worked_there(project):
     assert project.json(*command)["writable_paths"] == ["src/"]
 
 
+@pytest.mark.parametrize("unwritten", [["index"], ["index", "commondir"], ["index", "commondir", "HEAD"]])
+def test_it_starts_over_where_git_itself_was_killed(project, unwritten):
+    first = new_agent(project, "x").repo
+    worktrees.save(
+        first, worktrees.Entry(str(first.root), "x", "steward", "agent/x", ready=False), "creating"
+    )
+    for name in unwritten:
+        (first.git_dir / name).unlink()
+    if "HEAD" in unwritten:
+        shell(Project(first.root), "rm -r * .agent-context.yaml")
+    assert new_agent(project, "x").git("status", "--porcelain") == ""
+
+
 @pytest.mark.parametrize(
     ("theirs", "shared"),
     [
@@ -87,7 +101,7 @@ def test_after_a_kill_it_starts_over_unless_someone_has_worked_there(project):
     ],
 )
 def test_overlapping_write_sets_are_pointed_out(project, theirs, shared):
-    project.steward("agent", "new", "first", "--writable", theirs)
+    new_agent(project, "first", theirs)
     overlaps = project.json("agent", "new", "second", "--writable", "src/order/")["overlaps"]
     assert overlaps == ([{"agent": "first", "paths": shared}] if shared else [])
 

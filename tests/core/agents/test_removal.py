@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from steward.core.agents import removal, worktrees
+from steward.core.errors import StewardError
 from support.agents import new_agent, shell
 from support.project import Project, wait_for
 
@@ -26,7 +28,8 @@ def order(project):
 )
 def test_work_is_never_dropped(project, order, work, said):
     shell(order, work)
-    assert said in project.steward("agent", "remove", "order", code=1).stderr
+    with pytest.raises(StewardError, match=said):
+        removal.remove(project.repo, "order")
     assert order.root.exists()
 
 
@@ -44,10 +47,15 @@ def test_a_squash_merge_counts_as_merged(project, order, later):
 def test_force_saves_the_work_in_a_ref(project, order):
     order.write({"src/a": "changed\n", "src/new": "new\n"})
     shell(order, "git init -q src/inner; echo mine > src/inner/x")
+    shell(order, "echo staged > src/b.py; git add src/b.py; echo later > src/b.py")
     removed = project.json("agent", "remove", "order", "--force")
     saved = removed["saved"]
     assert Path(removed["copies"], "src/inner/x").read_text() == "mine\n"
     assert [project.git("show", f"{saved}:src/{name}") for name in ("a", "new")] == ["changed", "new"]
+    assert [project.git("show", f"{commit}:src/b.py") for commit in (f"{saved}^", saved)] == [
+        "staged",
+        "later",
+    ]
 
 
 def test_ignored_files_that_no_build_makes_are_copied(project, order):
@@ -60,6 +68,8 @@ def test_a_worktree_deleted_by_hand_is_cleared_up_and_its_commits_stay(project, 
     commit = order.commit({"src/a": "1\n"})
     shutil.rmtree(order.root)
     assert project.json("agent", "list")[1]["missing"]
+    with pytest.raises(StewardError, match="is gone"):
+        worktrees.named(project.repo, "order")
     project.steward("agent", "remove", "order")
     assert project.git("rev-parse", "agent/order") == commit and len(project.json("agent", "list")) == 1
 
@@ -80,6 +90,13 @@ def test_a_kill_half_way_leaves_the_commits_and_the_next_try_clears_up(project, 
     hook.unlink()
     project.steward("agent", "remove", "order")
     assert project.git("rev-parse", "main") == commit and len(project.json("agent", "list")) == 1
+
+
+def test_a_kill_while_files_are_deleted_leaves_no_half_worktree(project, order):
+    removal.set_aside(order.root)
+    next(order.root.parent.glob("*/src/a")).unlink()
+    assert removal.remove(project.repo, "order").branch_deleted
+    assert not order.root.parent.exists() and len(project.git("worktree", "list").splitlines()) == 1
 
 
 def test_a_change_that_git_was_told_to_overlook_is_copied(project, order):
