@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from pathlib import PurePosixPath
 
 from .. import context, git, locks
 from ..errors import StewardError
@@ -25,7 +26,12 @@ _REBASE_OPTIONS = ("--quiet", "--no-update-refs", "--no-autostash", "--no-autosq
 def finish(agent: Agent, on_step: Callable[[str], None] = lambda step: None) -> Run:
     repo = agent.repo
     _refuse_unless_ready(agent)
-    with locks.locked(repo.ensure_state() / "running" / f"{watches.key_of(repo)}.finish.lock", timeout=0):
+    lock = repo.ensure_state() / "running" / f"{watches.key_of(repo)}.finish.lock"
+    if locks.is_held(lock):
+        raise StewardError(
+            f"Another `steward agent finish` is at work on {agent.name}.", "Wait for it to end."
+        )
+    with locks.locked(lock):
         ledger = Ledger()
         if commit := review.commit_waiting(repo):
             ledger.observe("local_checkout", commit[:12], "Committed the manifest's review.")
@@ -62,15 +68,22 @@ def _refuse_unless_ready(agent: Agent) -> None:
 
 
 def _fetch(agent: Agent, ledger: Ledger) -> None:
-    if not git.run(agent.repo.root, "remote"):
-        return
-    try:
-        git.run(agent.repo.root, "fetch", "--quiet", "--all", timeout=_GIT_SECONDS)
-    except git.GitError as error:
-        summary = f"The base may be out of date: {error.message.splitlines()[0]}"
-        ledger.observe("local_checkout", "git fetch", summary, status="failed")
-    else:
-        ledger.observe("local_checkout", "git fetch", "Fetched.")
+    repo, base = agent.repo, branches.base_of(agent)
+    # Two fetches at once fail on each other's refs.
+    with locks.locked(repo.state / "fetch.lock", _GIT_SECONDS):
+        for remote in git.run(repo.main, "remote").split():
+            command = f"git fetch {remote}"
+            try:
+                # In the main checkout, from which a remote's relative path starts.
+                git.run(repo.main, "fetch", "--quiet", "--no-write-fetch-head", remote, timeout=_GIT_SECONDS)
+            except git.GitError as error:
+                reason = (
+                    error.message.splitlines()[0].removeprefix("git fetch failed: ").removeprefix("fatal: ")
+                )
+                has_the_base = remote == "origin" or base.startswith(f"{remote}/")
+                ledger.observe("local_checkout", command, reason, status="failed", required=has_the_base)
+            else:
+                ledger.observe("local_checkout", command, "Fetched.")
 
 
 def _rebase(agent: Agent, base: str, ledger: Ledger) -> bool:
@@ -78,6 +91,7 @@ def _rebase(agent: Agent, base: str, ledger: Ledger) -> bool:
     if git.is_ancestor(root, base, "HEAD"):
         ledger.observe("local_checkout", f"git rebase {base}", "Up to date already.")
         return True
+    _refuse_unless_ready(agent)  # the agent may have gone on during the fetch
     _refuse_to_overwrite_ignored(agent, base)
     # Commits that were squashed into the base would conflict with themselves, so they are left out.
     squashed = merged.newest_squashed(root, base)
@@ -109,7 +123,13 @@ def _refuse_to_overwrite_ignored(agent: Agent, base: str) -> None:
     """git stops before it overwrites an untracked file, but not an ignored one."""
     root = agent.repo.root
     added = git.names(root, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", "HEAD", base)
-    if lost := sorted(ignoring.ignored(agent.repo, [path for path in added if (root / path).is_file()])):
+    # A file that the branch added and then untracked is written again on the way.
+    replayed = git.names(root, "log", "-z", "--format=", "--name-only", "--no-renames", f"{base}..HEAD", "--")
+    written = {*added, *replayed}
+    folders = {str(folder) for path in written for folder in PurePosixPath(path).parents}
+    in_the_way = [path for path in written if os.path.lexists(root / path)]
+    in_the_way += [folder for folder in folders if (root / folder).is_file()]
+    if lost := sorted(ignoring.ignored(agent.repo, in_the_way)):
         raise StewardError(f"The rebase would overwrite ignored files: {listed(lost)}.", "Move them away.")
 
 

@@ -3,6 +3,8 @@ import subprocess
 import pytest
 
 from steward.core import context
+from steward.core.agents import finishing, worktrees
+from steward.core.errors import StewardError
 from support.agents import new_agent, shell
 from support.project import Project, wait_for
 
@@ -20,7 +22,8 @@ def blocking(run):
 
 
 def test_it_fetches_rebases_tests_and_records_but_never_merges(project, order, tmp_path):
-    shell(project, f"git clone -q . {tmp_path}/origin; git remote add origin {tmp_path}/origin")
+    shell(project, f"git clone -q . {tmp_path}/origin; git remote add origin ../origin")
+    project.git("remote", "add", "fork", str(tmp_path / "gone"))
     theirs, main = (
         Project(tmp_path / "origin").commit({"docs/a": "theirs\n"}),
         project.git("rev-parse", "main"),
@@ -64,6 +67,29 @@ def test_uncommitted_and_ignored_files_are_never_overwritten(project, order):
     order.commit()
     assert "src/local" in project.steward("agent", "finish", "order", code=1).stderr
     assert (order.read("src/a"), order.read("src/local")) == ("unsaved\n", "mine\n")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "echo old > src/local; git add -f src; git commit -qm add; git rm -q src/local; git commit -qm drop",
+        "cd ../../shop; mkdir src/local; touch src/local/x; git add -f src; git commit -qm folder",
+    ],
+)
+def test_an_ignored_file_in_the_way_of_any_step_stops_the_rebase(project, order, script):
+    project.commit({".gitignore": "local\n"})
+    order.commit({".gitignore": "local\n"})
+    shell(order, script)
+    order.write({"src/local": "mine\n"})
+    with pytest.raises(StewardError, match="overwrite ignored files: src/local"):
+        finishing.finish(worktrees.agent_in(order.repo))
+
+
+def test_a_base_that_cannot_be_fetched_is_no_pass(project, order):
+    project.git("remote", "add", "origin", "/gone.git")
+    run = finishing.finish(worktrees.agent_in(order.repo))
+    assert run.decision == "incomplete"
+    assert run.evidence[0].summary == "'/gone.git' does not appear to be a git repository"
 
 
 def test_a_kill_during_the_rebase_loses_nothing(project, order):
