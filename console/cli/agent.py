@@ -224,6 +224,9 @@ def break_lease(path: str, as_json: bool) -> None:
     """End the lease on a file. The holder's change stays in its worktree."""
     output.require_person("agent lease break")
     repo = output.current_repo()
-    broken = leases.break_lease(repo, paths.tidy((_patterns(repo, (path,)) or [path])[0]))
+    # A full path may be given in any worktree.
+    holding = [each for each in repo.worktrees() if Path(path).is_relative_to(each.root)]
+    (contract,) = context.from_user(holding[-1] if holding else repo, [path], Path.cwd().resolve())
+    broken = leases.break_lease(repo, paths.tidy(contract))
     result = {"path": broken.path, "agent": broken.agent, "worktree": broken.worktree}
     agent_view.show_result(result, f"Broke {broken.agent}'s lease on {broken.path}.", as_json)

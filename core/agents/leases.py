@@ -86,7 +86,7 @@ def in_force(repo: Repo, *, tidy: bool = True) -> list[Lease]:
     ]
     judged = [(lease, why_over(repo, lease)) for lease in found]
     for lease, why in judged:
-        if why and tidy:
+        if why and tidy and not _may_be_stashed(lease):
             _end(repo, lease, why)
     return [lease for lease, why in judged if not why]
 
@@ -131,6 +131,13 @@ def why_over(repo: Repo, lease: Lease) -> str:
     ):
         return ""
     return "" if _would_change_base(holder, lease) else "its change was merged or undone"
+
+
+def _may_be_stashed(lease: Lease) -> bool:
+    """Such a lease is in force again after `git stash pop`, unless another has taken it meanwhile."""
+    since = f"--since=@{int(clock.epoch(lease.time))}"
+    holder = repos.at(Path(lease.worktree))
+    return bool(holder and git.ask(holder.root, "rev-list", "-1", since, "refs/stash", "--"))
 
 
 def _would_change_base(holder: Repo, lease: Lease) -> bool:

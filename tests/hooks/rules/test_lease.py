@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from steward.core import clock, store
+from steward.core.agents import leases
 from steward.core.releases import answers, inbox
 from support.agents import Call, breaches, make, new_agent, run, shell, write
 from support.project import Project
@@ -28,7 +29,7 @@ def pair(shop):
 
 
 def holders(project):
-    return {lease["path"]: lease["agent"] for lease in project.json("agent", "lease", "list")}
+    return {lease.path: lease.agent for lease in leases.in_force(project.repo)}
 
 
 def tries(agent, path=API):
@@ -44,19 +45,12 @@ def test_the_first_writer_holds_and_the_second_is_told_who(shop, pair):
     assert holders(shop) == {API: "order"}
 
 
-@pytest.mark.parametrize(
-    ("path", "is_contract"),
-    [
-        ("db/migrations/1.sql", True),
-        ("db/migrations/2.sql", False),
-        ("spec/pets.json", True),
-        ("a/b.proto", True),
-        ("src/a", False),
-    ],
-)
-def test_what_counts_as_a_contract(pair, path, is_contract):
-    write(pair[0], path, "changed\n")
-    assert (tries(pair[1], path).decision == "deny") == is_contract
+def test_what_counts_as_a_contract(shop):
+    contracts = ["a/b.proto", "db/migrations/1.sql", "spec/pets.json"]
+    order = new_agent(shop, "order")
+    for path in [*contracts, "db/migrations/2.sql", "src/a"]:
+        write(order, path, "changed\n")
+    assert list(holders(shop)) == contracts
 
 
 @pytest.mark.parametrize("resident", ["1", "0"])
@@ -103,6 +97,14 @@ def test_it_holds_while_the_change_waits_on_another_branch(pair):
     assert tries(pair[1]).decision == "deny"
 
 
+def test_it_comes_back_with_a_stashed_change(shop, pair):
+    write(pair[0], API, CHANGED)
+    pair[0].git("stash")
+    assert holders(shop) == {}
+    pair[0].git("stash", "pop")
+    assert holders(shop) == {API: "order"}
+
+
 def test_a_denied_failed_or_abandoned_write_keeps_none(shop, pair):
     assert tries(new_agent(shop, "docs", "docs/")).decision == "deny"
     Call(pair[0], "Write", {"file_path": API, "content": "x"}).end("PostToolUseFailure")
@@ -128,7 +130,7 @@ def test_a_release_lets_one_write_by_and_breaking_frees_it(shop, pair):
     answers.approve(shop.repo, inbox.pending(shop.repo)[0].id)
     assert tries(pair[1]).decision == "pass"
     assert holders(shop) == {API: "order"}
-    shop.steward("agent", "lease", "break", API)
+    shop.steward("agent", "lease", "break", pair[0].root / API)
     assert tries(pair[1]).decision == "pass"
     assert "broke your lease" in pair[0].read_tool("src/a").context
     assert "Nobody" in shop.steward("agent", "lease", "break", "src/a", code=1).stderr
