@@ -29,15 +29,12 @@ def in_time(scene: Scene, check: Callable[[Scene], list[Request]]) -> list[Objec
         except Exception as error:
             outcome.append(error)
             return
-        ours = [
-            Objection(each.rule, text, remind=True)
-            for each, text in found
-            if each.session == scene.call.session
-        ]
-        outcome.append(ours)
+        outcome.append(
+            [Objection(each.rule, text, remind=True) for each, text in found if _hears_now(scene, each)]
+        )
         for request, text in found:
             scene.facts["breach"] = request.id
-            if outcome[0] is None or request.session != scene.call.session:
+            if outcome[0] is None or not _hears_now(scene, request):
                 notices.post(scene.repo, scene.repo.root, text, session=request.session, request=request.id)
 
     worker = threading.Thread(target=work, name="after-call check", daemon=True)
@@ -59,11 +56,16 @@ def refuse_stop(scene: Scene, standing: list[Request]) -> list[Objection]:
     """Once for each breach, unless it is another live session's."""
     others = {each.id for each in worktrees.live_sessions(scene.repo)} - {scene.call.session}
     ours = (request for request in standing if request.session not in others)
-    return [
-        Objection(request.rule, f"Before you stop: {_message(scene, request)}")
-        for request in ours
-        if memos.first_time(scene.repo, "stop-refused", request.id)
-    ]
+    refusals: list[Objection] = []
+    for request in ours:
+        if memos.first_time(scene.repo, "stop-refused", request.id):
+            notices.withdraw(scene.repo, request.id)
+            refusals.append(Objection(request.rule, f"Before you stop: {_message(scene, request)}"))
+    return refusals
+
+
+def _hears_now(scene: Scene, request: Request) -> bool:
+    return request.session == scene.call.session and scene.call.event not in ("SubagentStop", "SessionEnd")
 
 
 def _message(scene: Scene, request: Request) -> str:

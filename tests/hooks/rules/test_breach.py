@@ -173,6 +173,13 @@ def test_a_missing_after_event_is_settled_at_the_next_event(shop):
     assert "docs/a" in shop.read_tool("src/a").context
 
 
+def test_a_breach_that_waits_to_be_told_is_told_once_at_stop(shop):
+    opaque(shop, agent_id="helper")
+    shell(shop, "echo new > docs/a")
+    shop.event("SubagentStop", agent_id="helper")
+    assert shop.event("Stop").reason.count("changed docs/a") == 1
+
+
 def test_a_call_presumed_over_is_blamed_again_only_if_it_reports(shop):
     slow = opaque(shop, "make slow")
     with watches.editing(shop.repo) as watch:
