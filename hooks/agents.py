@@ -35,6 +35,7 @@ def has_hooks(repo: Repo) -> bool:
 def run(agent: Agent, command: list[str], *, mounted: bool, announce: Callable[[Plan | None], None]) -> int:
     """Run a command as the agent, and return its exit code. `announce` is called just before it starts."""
     repo = agent.repo
+    mount.require_program(agent, command[0])
     settings = config.load(repo)
     context.create_once(repo, settings.default_writable)
     allowed = scope.Scope(repo, settings, context.load(repo))

@@ -1,9 +1,9 @@
 """How `steward agent` prints what it found."""
 
-from ...core import clock
+from ...core import clock, paths
 from ...core.agents import worktrees
 from ...core.agents.worktrees import Agent
-from ...core.text import count
+from ...core.text import count, listed
 from . import output
 lazy from ...core.agents import overview
 lazy from ...core.agents.checking import Report
@@ -27,6 +27,8 @@ def show_scope(agent: Agent, as_json: bool) -> None:
     said = "\n".join(f"{label:<9} {value}" for label, value in (where | sets).items() if value)
     more = {"base_commit": agent.given.base_commit, "overlaps": overlaps}
     show_result(where | {"writable_paths": writable, "readable_paths": readable} | more, said, as_json)
+    if absent := [each for each in writable if not (agent.repo.root / paths.literal_part(each)).exists()]:
+        output.say(f"Not in the worktree yet: {listed(absent)}.", style="dim", err=True)
     for overlap in overlaps:
         output.warn(f"The write set overlaps {overlap.agent}'s, in {', '.join(overlap.paths)}.")
 
@@ -43,7 +45,7 @@ def show_list(summaries: list[Summary], as_json: bool) -> None:
                 each.distance,
                 ", ".join(each.writable_paths),
                 ", ".join(f"{session.host} {clock.age(session.seen)}" for session in each.sessions),
-                ", ".join(lease.path + " (stale)" * lease.stale for lease in each.leases),
+                ", ".join(f"{lease.path} (stale)" if lease.stale else lease.path for lease in each.leases),
                 (each.path, "dim"),
             )
             for each in summaries
@@ -73,7 +75,7 @@ def show_check(report: Report, as_json: bool) -> None:
 def show_removed(removed: Removed, as_json: bool) -> None:
     lines = [f"Removed {removed.path}."]
     if removed.branch:
-        fate = "was merged, and is deleted" if removed.branch_deleted else "is kept"
+        fate = "held nothing unmerged, and is deleted" if removed.branch_deleted else "is kept"
         lines.append(f"The branch {removed.branch} {fate}.")
     if removed.saved:
         lines.append(f"Its work is saved. To get it back: git branch NAME {removed.saved}")
@@ -105,7 +107,9 @@ def announce(agent: Agent, plan: Plan | None) -> None:
     if plan is None:
         output.warn(f"steward: no mount. Only the hooks keep {agent.name} to {writable}.")
         return
-    lines = [f"steward: {agent.name} may write {writable}. The rest of the repository is read-only."]
-    lines += ["steward: the mount leaves these open, so only the hooks protect them:"]
-    lines += [f"  - {gap}" for gap in plan.hooks_only]
+    lines = [
+        f"steward: {agent.name} may write {writable}. The rest of the repository is read-only.",
+        "steward: the mount leaves these open, so only the hooks protect them:",
+        *(f"  - {gap}" for gap in plan.hooks_only),
+    ]
     output.say("\n".join(lines), style="dim", err=True)

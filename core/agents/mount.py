@@ -27,6 +27,15 @@ _HEAR_AGAIN = (
 )
 
 
+def require_program(agent: Agent, name: str) -> None:
+    if os.sep not in name and not shutil.which(name):
+        raise StewardError(f"There is no program {name} on PATH.", "Check its name, or install it.")
+    if os.sep in name and not shutil.which(path := os.path.join(agent.repo.root, name)):
+        raise StewardError(
+            f"{path} is missing or not executable.", "A path starts from the agent's worktree."
+        )
+
+
 def require_bubblewrap() -> None:
     if sys.platform != "linux":
         raise StewardError("No mount can be had: it needs Linux.", _WITHOUT)
@@ -65,10 +74,6 @@ def occupied(agent: Agent) -> Generator[None]:
 def run(agent: Agent, command: list[str], plan: Plan | None) -> int:
     """Run the command in the agent's worktree, in the mount if there is a plan. Returns its exit code."""
     repo = agent.repo
-    if not shutil.which(os.path.join(repo.root, command[0]) if os.sep in command[0] else command[0]):
-        raise StewardError(
-            f"{command[0]} is not a program that can be run in {repo.root}.", "Check its name."
-        )
     facts = {"agent": agent.name, "worktree": repo.root, "subject": " ".join(command), "mounted": bool(plan)}
     record(repo, "agent", status="started", **facts)
     environment = os.environ | {"STEWARD_AGENT": agent.name, "PWD": str(repo.root)}

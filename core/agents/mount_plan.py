@@ -49,7 +49,8 @@ class Plan(Struct):
 
 
 def patterns_of(scope: Scope) -> list[str]:
-    return [*scope.writable.patterns, *filter(None, [scope.manifest()])]
+    manifest = scope.manifest()
+    return [*scope.writable.patterns, manifest] if manifest else list(scope.writable.patterns)
 
 
 def make(scope: Scope, protected: Iterable[str], released: Sequence[str] = ()) -> Plan:
@@ -69,7 +70,9 @@ def make(scope: Scope, protected: Iterable[str], released: Sequence[str] = ()) -
     _open_git(plan, scope)
     plan.binds[str(repo.ensure_state())] = False
     _close_protected(plan, scope, sorted(protected))
-    plan.hooks_only += ["everything outside the repository", *["the read set"] * (scope.readable is not None)]
+    plan.hooks_only.append("everything outside the repository")
+    if scope.readable is not None:
+        plan.hooks_only.append("the read set")
     return plan
 
 
