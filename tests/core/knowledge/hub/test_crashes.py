@@ -1,44 +1,16 @@
 """A seeded walk over real repositories, in which any command may be killed at any step."""
 
-import contextlib
-import multiprocessing
 import os
 import random
-import signal
-import sys
+from functools import partial
 
 import pytest
 
-from steward.core.errors import StewardError
 from steward.core.knowledge.hub import layout, service, staging
+from support.crashes import killed_at
 from support.hub import Hub, entity
 
 STEPS = 30
-# Whatever changes the world: starting git, replacing a file, removing one.
-EFFECTS = ("subprocess.Popen", "os.rename", "os.remove")
-
-
-def killed_at(step, action):
-    """Run `action` in a process that gets SIGKILL just before its `step`th effect. Says whether it finished."""
-
-    def child():
-        left = [step]
-
-        def count(event, _):
-            left[0] -= event in EFFECTS
-            if not left[0]:
-                left[0] -= 1
-                os.kill(os.getpid(), signal.SIGKILL)
-
-        sys.addaudithook(count)
-        with contextlib.suppress(StewardError):
-            action()
-
-    process = multiprocessing.get_context("fork").Process(target=child)
-    process.start()
-    process.join()
-    assert process.exitcode in (0, -signal.SIGKILL)
-    return process.exitcode == 0
 
 
 class World:
@@ -55,7 +27,7 @@ class World:
             "entities": [entity("Shared", **{mark: "int"})],
             "architecture_decisions": [{"title": f"{member.name} {name}", "summary": mark}],
         }
-        finished = killed_at(step, lambda: member.push(name, **lists))
+        finished = killed_at(step, partial(member.push, name, **lists))
         staged = staging.file_of(member.root, name)
         if staged.exists() and mark in staged.read_text():
             self.versions[member, name] = mark
@@ -110,7 +82,7 @@ def test_nothing_is_lost_or_doubled(tmp_path, seed):
             case "push":
                 world.push(member, chance.choice("ab"), step)
             case "retry":
-                killed_at(step, lambda member=member: service.sync(member.repo))
+                killed_at(step, partial(service.sync, member.repo))
             case "digest":
                 killed_at(step, hub.digest)
             case "status":
