@@ -37,12 +37,14 @@ class Report(Struct):
 
 
 class AgentsSection(Part):
-    def __init__(self, path: Path, place: bundle.Place, service: str = "") -> None:
-        super().__init__(path)
-        self.section = bundle.agents_section(place, service)
+    """steward's section of AGENTS.md: that of a service, or with no service that of the hub."""
+
+    def __init__(self, root: Path, service: str = "") -> None:
+        super().__init__(root / "AGENTS.md")
+        self.service = service
 
     def added(self, text: str) -> str:
-        return bundle.with_section(text, self.section)
+        return bundle.with_section(text, bundle.agents_section(self.service))
 
     def removed(self, text: str) -> str:
         return bundle.without_section(text)
@@ -89,7 +91,7 @@ def init(folder: Path, ci: str | None = None) -> Report:
     """Make `folder` a hub. What is there already is kept, so it is safe to repeat."""
     repo = founding.repository(folder)
     jobs, steps = founding.jobs(repo, ci) if ci else ({}, [])
-    parts = [AgentsSection(repo.root / "AGENTS.md", "hub"), *_skill(repo.root, "steward-wiki")]
+    parts = [AgentsSection(repo.root), *_skill(repo.root, "steward-wiki")]
     planned = changes.adding([*parts, *_whole(repo.root, founding.skeleton(repo) | jobs)])
     changes.apply(repo, planned)
     founding.commit(repo, [change.path for change in planned])
@@ -111,7 +113,7 @@ def join(repo: Repo, hub: str, service: str) -> Report:
     planned = changes.adding(
         [
             Membership(config.path_of(repo), settings),
-            AgentsSection(repo.root / "AGENTS.md", "service", settings.service),
+            AgentsSection(repo.root, settings.service),
             *_whole(repo.root, {".wiki-context/.gitignore": "staging/\n"}),
             *_skill(repo.root, "steward-dev"),
         ]
@@ -134,13 +136,6 @@ def join(repo: Repo, hub: str, service: str) -> Report:
     if any(each.action != "keep" for each in planned):
         steps.append("Commit these files, so that every clone of this repository has the hub.")
     return Report(settings.url, settings.service, reported(repo, planned), steps)
-
-
-def agents_part(repo: Repo) -> Part:
-    """steward's section of AGENTS.md, for what this repository is."""
-    service = config.load(repo).hub.service
-    place = "hub" if hub_layout.is_hub(repo.main) else "service" if service else "repository"
-    return AgentsSection(repo.main / "AGENTS.md", place, service)
 
 
 def _address(hub: str) -> str:

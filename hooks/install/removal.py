@@ -80,7 +80,7 @@ def _own_parts(repo: Repo, user: bool) -> list[Part]:
     return [
         *parts,
         *ci.parts_to_remove(repo),
-        hub.AgentsSection(repo.main / "AGENTS.md", "repository"),
+        hub.AgentsSection(repo.main),
         *(WholeFile(root / CONTEXT_FILE, "") for root in {repo.root, repo.main}),
     ]
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal
 
 Skill = Literal["steward-dev", "steward-wiki"]
-Place = Literal["repository", "service", "hub"]
 
 BEGIN, END = "<!-- steward:begin -->", "<!-- steward:end -->"
 _FOLDER = Path(__file__).parent
@@ -18,8 +17,9 @@ def skill_files(skill: Skill) -> dict[str, str]:
     return {path.relative_to(_FOLDER).as_posix(): path.read_text("utf-8") for path in found}
 
 
-def agents_section(place: Place, service: str = "") -> str:
-    text = (_FOLDER / "agents" / f"{place}.md").read_text("utf-8").replace("{service}", service)
+def agents_section(service: str) -> str:
+    name = "service.md" if service else "hub.md"
+    text = (_FOLDER / "agents" / name).read_text("utf-8").replace("{service}", service)
     return f"{BEGIN}\n{text}{END}\n"
 
 

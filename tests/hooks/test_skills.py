@@ -13,7 +13,7 @@ from steward.core.knowledge.hub import change
 from steward.hooks.skills import bundle
 
 FILES = bundle.skill_files("steward-dev") | bundle.skill_files("steward-wiki")
-SECTIONS = [bundle.agents_section(place, "billing") for place in ("repository", "service", "hub")]
+SECTIONS = [bundle.agents_section("billing"), bundle.agents_section("")]
 
 
 @pytest.mark.parametrize("name", [name for name in FILES if name.endswith(".md")])

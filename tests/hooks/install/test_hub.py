@@ -3,6 +3,7 @@ import pytest
 from steward.core import config, yamlio
 from steward.core.errors import StewardError
 from steward.hooks.install import hub as setup
+from steward.hooks.install.removal import uninstall
 from support.hub import Hub
 from support.project import Project
 
@@ -46,6 +47,14 @@ def test_join_keeps_what_people_wrote(project, tmp_path):
     assert agents.startswith(b"# Ours\r\n\r\nBe kind.\r\n") and agents.count(b"steward:begin") == 1
     assert list((project.root / ".wiki-context/staging").iterdir()) == []
     assert (project.root / ".agents/skills/steward-dev/SKILL.md").exists()
+
+
+def test_uninstall_takes_the_section_out_along_with_the_skill_that_it_names(project, tmp_path):
+    project.commit({"AGENTS.md": "# Ours\n"})
+    setup.join(project.repo, setup.init(tmp_path / "hub").hub, "billing")
+    uninstall(project.repo)
+    assert project.read("AGENTS.md") == "# Ours\n"
+    assert list(project.root.glob("*/skills/*")) == []
 
 
 def test_a_colleagues_clone_needs_no_join(tmp_path):

@@ -11,7 +11,6 @@ import yaml
 from steward.core import config, context, repo
 from steward.core.errors import StewardError, UsageError
 from steward.hooks.engine import control
-from steward.hooks.install import hub
 from steward.hooks.install.hosts import HOSTS, Host
 from steward.hooks.install.removal import uninstall
 from steward.hooks.install.setup import init
@@ -116,13 +115,6 @@ def test_uninstall_keeps_what_was_added_since(project):
     assert "stays" in uninstall(project.repo).steps[0]
     assert json.loads(project.read(SETTINGS)) == {"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}
     assert config.load(project.repo).base_branch == "trunk"
-
-
-def test_uninstall_takes_its_section_out_of_agents_md(project):
-    init(project.repo, ["claude"])
-    project.write({"AGENTS.md": hub.agents_part(project.repo).added("# Ours\n")})
-    uninstall(project.repo)
-    assert project.read("AGENTS.md") == "# Ours\n"
 
 
 def test_uninstall_stops_the_engine(project):
