@@ -1,27 +1,17 @@
-"""Which pages changed since the last look, without looking at each.
+"""Which pages changed since the last look, without looking at each. Without inotify the answer is "any of them"."""
 
-The kernel queues an inotify event before the write returns, so draining the queue when asked can never miss one.
-A watcher thread, as in watchdog, could still be behind. Without inotify the answer is always "any of them".
-"""
-
-import ctypes
-import functools
 import os
-import struct
 import sys
 from pathlib import Path
 
-# IN_MODIFY, ATTRIB, CLOSE_WRITE, MOVED_FROM, MOVED_TO, CREATE and DELETE.
-_EVENTS = 0x3CE
-_OVERFLOW, _WATCH_GONE, _IS_FOLDER = 0x4000, 0x8000, 0x40000000
-_EVENT = struct.Struct("iIII")
+from .. import inotify
 
 
 class Changes:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._fd = -1
-        self._prefixes: dict[int, str] = {}
+        self._kernel: inotify.Inotify | None = None
+        self._prefixes: dict[int | None, str] = {}
         self._links: set[str] = set()
         self._watched: int | None = None  # the folder's inode, while all of it is watched
 
@@ -32,64 +22,44 @@ class Changes:
         except OSError:
             self._watched = None
             return None
-        if inode == self._watched and (names := self._drain()) is not None:
+        if self._kernel and inode == self._watched and (names := self._drain(self._kernel)) is not None:
             return names | self._links
         self._watched = inode if self._start() else None
         return None
 
     def close(self) -> None:
-        if self._fd >= 0:
-            os.close(self._fd)
-        self._fd, self._watched = -1, None
+        if self._kernel:
+            self._kernel.close()
+        self._kernel = self._watched = None
 
     def _start(self) -> bool:
         if sys.platform != "linux":
             return False
-        if self._fd < 0:
-            self._fd = _libc().inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-        if self._fd < 0:
-            return False
-        self._drain()
-        self._prefixes, self._links = {}, set()
         try:
-            return self._watch(str(self._folder), "")
+            self._kernel = self._kernel or inotify.Inotify()
+            self._drain(self._kernel)
+            self._prefixes, self._links = {}, set()
+            self._watch(self._kernel, os.path.realpath(self._folder), "")
         except OSError:
             return False
+        return None not in self._prefixes
 
-    def _watch(self, folder: str, prefix: str) -> bool:
-        watch = _libc().inotify_add_watch(self._fd, os.fsencode(folder), _EVENTS)
-        self._prefixes[watch] = prefix
+    def _watch(self, kernel: inotify.Inotify, folder: str, prefix: str) -> None:
+        self._prefixes[kernel.add(folder)] = prefix
         with os.scandir(folder) as listing:
             special = [
                 item for item in listing if not item.is_file(follow_symlinks=False) and item.name[0] != "."
             ]
-        # What a link leads to changes with no event here.
-        self._links.update(prefix + item.name for item in special if item.is_symlink())
-        folders = (item for item in special if item.is_dir(follow_symlinks=False))
-        return watch >= 0 and all(self._watch(item.path, f"{prefix}{item.name}/") for item in folders)
+        for item in special:
+            if item.is_symlink():  # what it leads to changes with no event here
+                self._links.add(prefix + item.name)
+            elif item.is_dir():
+                self._watch(kernel, item.path, f"{prefix}{item.name}/")
 
-    def _drain(self) -> set[str] | None:
-        names: set[str] = set()
-        whole = False
-        while True:
-            try:
-                data = os.read(self._fd, 65536)
-            except BlockingIOError:
-                break
-            offset = 0
-            while offset < len(data):
-                watch, mask, _, length = _EVENT.unpack_from(data, offset)
-                offset += _EVENT.size + length
-                if mask & (_OVERFLOW | _WATCH_GONE | _IS_FOLDER):
-                    whole = True
-                elif watch in self._prefixes:
-                    names.add(
-                        self._prefixes[watch] + os.fsdecode(data[offset - length : offset].rstrip(b"\0"))
-                    )
+    def _drain(self, kernel: inotify.Inotify) -> set[str] | None:
+        events = list(kernel.events())
+        if any(flags & (inotify.OVERFLOW | inotify.IGNORED | inotify.IS_FOLDER) for _, flags, _ in events):
+            return None
+        names = {self._prefixes[number] + name for number, _, name in events if number in self._prefixes}
         self._links.update(name for name in names if os.path.islink(f"{self._folder}/{name}"))
-        return None if whole else names
-
-
-@functools.cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None)
+        return names

@@ -41,14 +41,10 @@ class Draft(NamedTuple):
 
 
 class Checkout:
-    def __init__(self, root: Path, timeout: float) -> None:
+    def __init__(self, root: Path, repository: gitpython.Repo, timeout: float) -> None:
         self.root = root
+        self.repository = repository
         self.timeout = timeout
-        self.repository = gitpython.Repo(root, expand_vars=False)
-        # A git hook that runs steward has set these for its own repository.
-        self.repository.git.update_environment(
-            GIT_DIR=str(self.repository.git_dir), GIT_WORK_TREE=str(root), **git.QUIET_ENVIRONMENT
-        )
         self.objects = git_objects.Reader(root)
         remotes = self.repository.git.remote().split()
         self.remote = "origin" if "origin" in remotes else next(iter(remotes), None)
@@ -132,12 +128,10 @@ class Checkout:
 
 @contextlib.contextmanager
 def opened(root: Path, timeout: float) -> Generator[Checkout]:
-    try:
-        checkout = Checkout(root, timeout)
-        with checkout.repository, contextlib.closing(checkout.objects):
+    with git.repository(root) as repository:
+        checkout = Checkout(root, repository, timeout)
+        with contextlib.closing(checkout.objects):
             yield checkout
-    except gitpython.GitError as error:
-        raise git.GitError(f"git cannot read {root}: {mask(str(error))}") from error
 
 
 def talk(cwd: Path, *args: str, timeout: float) -> None:
