@@ -10,6 +10,7 @@ from .. import config, git, paths
 from .. import repo as repos
 from ..errors import StewardError
 from ..knowledge import entry as entries
+from ..knowledge.filenames import KNOWLEDGE_FOLDER
 from ..knowledge.hub import layout
 from ..repo import Repo
 from ..runs import keys
@@ -65,7 +66,7 @@ class Subject(NamedTuple):
 
 def of_repository(repo: Repo) -> Subject:
     settings = config.load(repo).health
-    usual = layout.WIKI if layout.is_hub(repo.root) else entries.KNOWLEDGE_FOLDER
+    usual = layout.WIKI if layout.is_hub(repo.root) else KNOWLEDGE_FOLDER
     folders = list(map(paths.tidy, settings.paths))
     for folder in folders:
         if not (repo.root / folder).is_dir():

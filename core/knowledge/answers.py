@@ -11,7 +11,7 @@ from ..errors import StewardError
 from ..repo import Repo
 from . import briefed, retrieval, shelves
 from .briefing import HOW_TO_ANSWER, QUESTIONS
-from .entry import KNOWLEDGE_FOLDER
+from .filenames import KNOWLEDGE_FOLDER
 from .index import Index, consult
 from .symbols import Resolver, split
 

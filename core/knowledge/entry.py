@@ -13,13 +13,11 @@ from urllib.parse import unquote
 from .. import files, yamlio
 from ..errors import StewardError
 from . import levels
+from .filenames import SUFFIXES
 lazy from . import markdown
 lazy from .markdown import Outline
 
-KNOWLEDGE_FOLDER = "docs/knowledge"
-WIKI_FOLDER = "wiki"
 KINDS = ("entity", "module", "decision", "term", "rule", "note")
-SUFFIXES = (".md", ".markdown")
 
 _OPENING = re.compile(r"\s*?^(---|\+\+\+)[ \t]*\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|\Z)", re.M)

@@ -12,7 +12,8 @@ from ..runs.ledger import Ledger
 from ..runs.model import Run
 from ..runs.tree import Tree
 from . import entry, four_pieces, front_matter, retrieval, routing_map, symbols
-from .entry import KNOWLEDGE_FOLDER, WIKI_FOLDER, Entry
+from .entry import Entry
+from .filenames import KNOWLEDGE_FOLDER, MAP_FILE
 from .front_matter import Fault
 from .hub import layout
 
@@ -47,12 +48,12 @@ def check(tree: Tree, ledger: Ledger) -> None:
             _report(ledger, "front-matter", path, front_matter.faults(page))
             if (first := first_with_id.setdefault(page.id.lower(), path)) != path:
                 _report(ledger, "front-matter", path, [Fault(page.line_of("id"), f"id: {first} has it too.")])
-            _report(ledger, "sources", path, _references(page, resolver, tests, is_hub=folder == WIKI_FOLDER))
+            _report(ledger, "sources", path, _references(page, resolver, tests, is_hub=folder == layout.WIKI))
             _report(
                 ledger, "four-pieces", path, four_pieces.faults(tree.root, configs, path, page, codeowners)
             )
             _report(ledger, "classification", path, _links_upward(page, pages))
-        map_path = f"{folder}/{routing_map.FILE_NAME}"
+        map_path = f"{folder}/{MAP_FILE}"
         if (tree.root / map_path).exists() and not routing_map.holds(
             tree.root / folder, routing_map.render(pages.values())
         ):
@@ -70,7 +71,7 @@ def coverage(tree: Tree, ledger: Ledger) -> None:
 
 
 def _folders(tree: Tree) -> list[str]:
-    folders = [KNOWLEDGE_FOLDER, *([WIKI_FOLDER] if layout.is_hub(tree.root) else [])]
+    folders = [KNOWLEDGE_FOLDER, *([layout.WIKI] if layout.is_hub(tree.root) else [])]
     return [folder for folder in folders if os.path.isdir(tree.root / folder)]
 
 

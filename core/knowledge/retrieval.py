@@ -15,6 +15,7 @@ from ..journal.writer import record
 from ..repo import Repo
 from . import excerpts, levels, ranking, revisions, routing_map, shelves, withholding, words
 from .entry import Entry
+from .filenames import MAP_FILE
 from .index import Index, Page, Progress, consult
 from .shelves import Shelf
 
@@ -166,7 +167,7 @@ def mend_maps(repo: Repo, *, tracked_too: bool = False) -> None:
     A map that git does not track is kept out of its sight, so that mending never shows as anybody's change.
     """
     for shelf, text in consult(repo, _maps):
-        path = shelf.path_of(routing_map.FILE_NAME)
+        path = shelf.path_of(MAP_FILE)
         if routing_map.holds(shelf.folder, text):
             continue
         tracked = bool(git.ask(repo.root, "ls-files", "--", path))

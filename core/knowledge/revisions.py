@@ -6,7 +6,7 @@ from pathlib import Path
 from .. import config, git
 from ..errors import RevisionConflict, StewardError
 from ..repo import Repo
-from .entry import KNOWLEDGE_FOLDER
+from .filenames import KNOWLEDGE_FOLDER
 from .hub import layout
 
 FETCH_SECONDS = 10

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from .. import context, paths
 from ..repo import Repo
 from . import levels
-from .entry import KNOWLEDGE_FOLDER, WIKI_FOLDER
+from .filenames import KNOWLEDGE_FOLDER
 from .hub import layout
 
 
@@ -28,7 +28,7 @@ def of(repo: Repo) -> list[Shelf]:
     """The repository's own folder, which may not exist, and the hub's wiki if there is one."""
     found = [Shelf("repository", repo.root / KNOWLEDGE_FOLDER, KNOWLEDGE_FOLDER, True)]
     if wiki := layout.wiki(repo):
-        found.append(Shelf("hub", wiki, WIKI_FOLDER, wiki.parent == repo.root))
+        found.append(Shelf("hub", wiki, layout.WIKI, wiki.parent == repo.root))
     return found
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from .. import files, paths
 from ..errors import StewardError
 from . import entry
+from .filenames import SUFFIXES
 lazy from .definitions import GRAMMARS, defined
 
 _LINE = re.compile(r"(?:#L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:\d+(?:[-:]\d+)?)\Z")
@@ -56,7 +57,7 @@ class Resolver:
             source = files.read_bytes(self.root / path)
             if suffix in GRAMMARS:
                 self._symbols[path] = _with_tails(defined(source, GRAMMARS[suffix]))
-            elif suffix in entry.SUFFIXES:
+            elif suffix in SUFFIXES:
                 self._symbols[path] = {(anchor,) for anchor in entry.parse(path, source).outline.anchors()}
             else:
                 self._symbols[path] = {
@@ -71,7 +72,7 @@ class Resolver:
             return None
         wanted = "#".join(names)
         # A page's headings may be classified, so none is suggested.
-        candidates = [] if suffix in entry.SUFFIXES else ["#".join(symbol) for symbol in known]
+        candidates = [] if suffix in SUFFIXES else ["#".join(symbol) for symbol in known]
         close = difflib.get_close_matches(wanted, candidates, n=1, cutoff=0.75)
         return f"{path} does not define {wanted}." + (f" Did you mean {close[0]}?" if close else "")
 

@@ -5,15 +5,15 @@ import os
 from typing import NamedTuple
 
 from ...core import paths
-from ...core.knowledge import entry, levels, routing_map
-from ...core.knowledge.entry import KNOWLEDGE_FOLDER, WIKI_FOLDER
+from ...core.knowledge.filenames import KNOWLEDGE_FOLDER, MAP_FILE, SUFFIXES
 from ...core.knowledge.hub import layout
 from ...core.repo import CONTEXT_FILE, Repo
 from ..effects import Run
 from ..scene import Scene
+lazy from ...core.knowledge import entry, levels
 
-_OWN, _WIKI = f"/{KNOWLEDGE_FOLDER}", f"/{WIKI_FOLDER}"
-_TELLING_ENDS = (*entry.SUFFIXES, routing_map.FILE_NAME, ".sqlite", ".sqlite-wal")
+_OWN, _WIKI = f"/{KNOWLEDGE_FOLDER}", f"/{layout.WIKI}"
+_TELLING_ENDS = (*SUFFIXES, MAP_FILE, ".sqlite", ".sqlite-wal")
 GIT_PRINTERS = frozenset(("show", "cat-file", "blame", "annotate", "diff", "log", "grep"))
 
 
@@ -48,7 +48,7 @@ def pages_given(scene: Scene, run: Run) -> list[str]:
     """The Markdown files named to a program that could do anything with them, or that gives them another name."""
     if run.program != "ln" and (run.program not in scene.effects.opaque or run.program in ("git", "steward")):
         return []
-    return [word for word in run.args if word and word.endswith(entry.SUFFIXES)]
+    return [word for word in run.args if word and word.endswith(SUFFIXES)]
 
 
 def of(scene: Scene, path: str) -> Place | None:
@@ -61,7 +61,7 @@ def of(scene: Scene, path: str) -> Place | None:
         if os.path.isdir(f"{path[:at]}/{layout.SIGNALS}"):
             return Place(path[: at + len(_WIKI)], path[at + len(_WIKI) + 1 :])
         at = spelled.rfind(f"{_WIKI}/", 0, at)
-    if path.lower().endswith(entry.SUFFIXES):  # the knowledge folder may be a link to where this is
+    if path.lower().endswith(SUFFIXES):  # the knowledge folder may be a link to where this is
         folder = paths.resolve(scene.root + _OWN, "/")
         if name := paths.relative(path, folder):
             return Place(folder, name)

@@ -6,11 +6,13 @@ from itertools import pairwise
 
 from ...core import files, paths
 from ...core import repo as repos
-from ...core.knowledge import entry, routing_map, shelves
+from ...core.knowledge.filenames import MAP_FILE, SUFFIXES
 from ..effects import Read, Run
 from ..scene import Scene
-from . import places, searches
+from . import places
+lazy from ...core.knowledge import entry, routing_map, shelves
 lazy from ...core.knowledge.index import consult
+lazy from . import searches
 
 # These do not go into .git, where the clone of the hub is, unless they are told to.
 _SKIPS_GIT = ("rg", "git grep")
@@ -52,7 +54,7 @@ def reaches_hidden(scene: Scene, read: Read) -> bool:
     for folder in [place.folder] if place else places.below(scene, read.path, enters_git=enters_git):
         names = _hidden(scene, folder)
         if _is_listed(folder, names):
-            names.append(routing_map.FILE_NAME)
+            names.append(MAP_FILE)
         exposed += [f"{folder}/{name}" for name in names]
     found = searches.behind(scene, read) if exposed else None
     for path in exposed:
@@ -69,7 +71,7 @@ def map_lists_hidden(scene: Scene, folder: str) -> bool:
 
 
 def _is_listed(folder: str, names: list[str]) -> bool:
-    path = f"{folder}/{routing_map.FILE_NAME}"
+    path = f"{folder}/{MAP_FILE}"
     if not (names and os.path.isfile(path)):
         return False
     return routing_map.lists_any(files.read_bytes(path, 64 * files.MIB).decode(errors="replace"), names)
@@ -97,7 +99,7 @@ def _of_git(scene: Scene, run: Run) -> Iterator[Read]:
     for word in _operands(words):
         _, colon, name = word.rpartition(":")
         path = paths.resolve(name or ".", scene.root if colon and name[:1] != "." else cwd)
-        if path.lower().endswith(entry.SUFFIXES):
+        if path.lower().endswith(SUFFIXES):
             yield Read(path, f"git {verb}")
         elif verb == "log" and os.path.isdir(path) and places.of(scene, path):
             yield Read(path, "git log", True)

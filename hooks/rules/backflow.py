@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ...core.knowledge.hub import background, layout, reminder
 from ...core.releases.request import Objection
 from ..effects import Run
 from ..scene import Scene
 from .pushes import changed_since_fork, is_git_push
 from .rule import Rule
+lazy from ...core.knowledge.hub import background, layout, reminder
 
 
 class Backflow(Rule):

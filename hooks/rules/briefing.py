@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from ...core.knowledge import briefed
-from ...core.knowledge.hub.reminder import is_code
 from ...core.releases.request import Objection
 from ..effects import Write
 from ..scene import Scene
 from .rule import Rule
-lazy from ...core.knowledge import routing
+lazy from ...core.knowledge import briefed, routing
+lazy from ...core.knowledge.hub.reminder import is_code
 
 _STEPS = 'run `steward knowledge task "<the task>" --json`, then give `steward knowledge answer` your four answers on stdin'
 

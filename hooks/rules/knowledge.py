@@ -3,16 +3,16 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from ...core.knowledge import index_file, levels, routing_map
+from ...core.knowledge.filenames import MAP_FILE
 from ...core.releases.request import Objection
 from ..effects import Read
-from ..knowledge import places, reading
+from ..knowledge import places
 from ..scene import Scene
 from .rule import Rule
-lazy from ...core.knowledge import retrieval
+lazy from ...core.knowledge import index_file, levels, retrieval
+lazy from ..knowledge import reading
 
 _INSTEAD = "Use the search_knowledge and get_knowledge MCP tools, or `steward knowledge search` and `get`."
-_INDEX_FOLDER = f"/steward/{index_file.FOLDER}/"
 
 
 class DirectReads(Rule):
@@ -51,9 +51,9 @@ def _refusal(scene: Scene, read: Read) -> str | None:
                 f"Name the folders or file types that you need. For entries: {_INSTEAD}"
             )
     elif place is None:
-        is_index = _INDEX_FOLDER in read.path and ".sqlite" in read.path
+        is_index = ".sqlite" in read.path and f"/steward/{index_file.FOLDER}/" in read.path
         return f"That is steward's own search index. {_INSTEAD}" if is_index else None
-    elif place.name == routing_map.FILE_NAME:
+    elif place.name == MAP_FILE:
         is_telling = reading.map_lists_hidden(scene, place.folder)
         return (
             f"{scene.shown(read.path)} lists entries above your clearance. {_INSTEAD}" if is_telling else None

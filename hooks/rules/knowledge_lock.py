@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from ...core import memos, paths
 from ...core.errors import StewardError
-from ...core.knowledge import entry
 from ...core.releases.request import Objection
-from ..knowledge import places, searches
+from ..knowledge import places
 from ..knowledge.places import Place
 from ..scene import Scene
 from .rule import Rule
-lazy from ...core.knowledge import retrieval, revisions
+lazy from ...core.knowledge import entry, retrieval, revisions
+lazy from ..knowledge import searches
 
 _SEEN, _BEFORE_UPDATE = "entry-seen", "entry-before-update"
 

@@ -2,6 +2,8 @@
 
 import subprocess
 
+from .project import Project
+
 FOLDER = "docs/knowledge"
 # Nothing that an agent at the default clearance is given may hold one of these.
 HIDDEN_WORDS = ("Orchid", "兰花", "Zephyr", "4417", "Halcyon")
@@ -49,8 +51,6 @@ def leaks(*shown):
 
 def join_hub(project, folder, pages=None):
     """Make a hub with these wiki pages, and join it as `billing`. Returns the hub's checkout."""
-    from support.project import Project
-
     project.steward("hub", "init", folder)
     hub = Project(folder)
     hub.commit({f"wiki/{name}": text for name, text in (pages or {}).items()})

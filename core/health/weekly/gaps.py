@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from ... import git
 from ...journal import reader
 from ...knowledge import entry as entries
-from ...knowledge import routing_map
+from ...knowledge.filenames import MAP_FILE
 from ...knowledge.hub import layout
 from ...knowledge.hub.meanings import fold
 from ...knowledge.hub.reminder import is_code
@@ -88,7 +88,7 @@ def check_searches(subject: Subject, since: str, ledger: Ledger) -> None:
                 misses.setdefault(query, 0)
             elif misses.get(query) != 0:
                 misses[query] += 1
-    index = posixpath.join(subject.folders[0], routing_map.FILE_NAME)
+    index = posixpath.join(subject.folders[0], MAP_FILE)
     for query, times in (+misses).most_common(MOST_SEARCHES):
         hint = f"Seen in {count(times, 'lookup')}. Write the entry, or give an existing one this alias."
         message = f"A search for {query!r} found nothing."

@@ -9,6 +9,7 @@ from ...errors import StewardError
 from ...repo import Repo
 from .. import entry as entries
 from .. import routing_map
+from ..filenames import MAP_FILE
 from . import layout
 from .checkout import COMMITTER
 lazy from ...health import schedule
@@ -46,7 +47,7 @@ def repository(folder: Path) -> Repo:
 def skeleton(repo: Repo) -> dict[str, str]:
     index = routing_map.render(entries.read_all(repo.root / layout.WIKI))
     kept = {f"{folder}/.gitkeep": "" for folder in (layout.SIGNALS, layout.OUTPUTS)}
-    return {f"{layout.WIKI}/{routing_map.FILE_NAME}": index, **kept}
+    return {f"{layout.WIKI}/{MAP_FILE}": index, **kept}
 
 
 def jobs(repo: Repo, forge: str) -> tuple[dict[str, str], list[str]]:

@@ -9,6 +9,7 @@ from ... import clock
 from ...masking import mask
 from .. import entry as entries
 from .. import routing_map
+from ..filenames import MAP_FILE
 from . import contradictions, layout, merging, receipts, rendering
 from .change import Change
 from .contradictions import Contradiction
@@ -121,7 +122,7 @@ class Intake:
                 current.pop(page.name, None)
             else:
                 current[page.name] = entries.Entry(page.name, text)
-        self._put(f"{layout.WIKI}/{routing_map.FILE_NAME}", routing_map.render(current.values()).encode())
+        self._put(f"{layout.WIKI}/{MAP_FILE}", routing_map.render(current.values()).encode())
 
     def _put(self, path: str, content: bytes | None) -> None:
         if self.hub.read(path) != content:

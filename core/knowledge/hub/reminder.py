@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from ... import config, memos
 from ...repo import Repo
-from . import background, layout
-lazy from . import staging
+from . import layout
+lazy from . import background, staging
 
 TEXT = (
     "This branch changes code, and the hub has not heard what you learned. Describe new or changed entities, "

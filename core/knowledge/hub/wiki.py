@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from .. import entry as entries
 from ..entry import Entry
+from ..filenames import SUFFIXES
 from . import layout
 from .change import Item, Term
 from .meanings import fold
@@ -39,7 +40,7 @@ class Mention(NamedTuple):
 
 class Wiki:
     def __init__(self, hub: Snapshot) -> None:
-        stored = hub.read_all(layout.WIKI, entries.SUFFIXES)
+        stored = hub.read_all(layout.WIKI, SUFFIXES)
         named = ((path.removeprefix(f"{layout.WIKI}/"), data) for path, data in stored.items())
         self.entries = {name: entries.parse(name, data) for name, data in named if entries.is_page(name)}
         self.pages: dict[str, Page] = {}

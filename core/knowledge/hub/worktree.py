@@ -6,10 +6,11 @@ from pathlib import Path
 from ... import files, git
 from ...errors import StewardError
 from .. import routing_map
+from ..filenames import MAP_FILE
 from . import layout
 from .checkout import COMMITTER, Checkout
 
-_GENERATED = f"{layout.WIKI}/{routing_map.FILE_NAME}"
+_GENERATED = f"{layout.WIKI}/{MAP_FILE}"
 
 
 def base_for(checkout: Checkout, head: str, tip: str | None) -> str:

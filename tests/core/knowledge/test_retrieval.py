@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from steward.core import context, yamlio
 from steward.core.errors import StewardError
 from steward.core.knowledge import changes, entry, index, retrieval, routing, routing_map
+from steward.core.knowledge.filenames import MAP_FILE
 from support.knowledge import ENTRIES, FOLDER, leaks, page
 from support.project import Project
 
@@ -171,7 +172,7 @@ def test_a_link_is_a_page_only_if_it_leads_to_one(shop):
 
 
 def test_the_routing_map_mends_itself_out_of_gits_sight(shop):
-    path = shop.root / FOLDER / routing_map.FILE_NAME
+    path = shop.root / FOLDER / MAP_FILE
     retrieval.mend_maps(shop.repo)
     assert path.read_text("utf-8") == routing_map.render(entry.read_all(path.parent))
     assert not leaks(path.read_text("utf-8"))

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from steward.core import context
@@ -229,3 +232,11 @@ def test_the_request_for_a_denied_edit_does_not_show_the_entry(shop):
     requests = shop.json("release", "list")
     assert len(requests) == 2
     assert not leaks(requests, *(shop.json("release", "show", request["id"]) for request in requests))
+
+
+def test_a_call_that_touches_no_entry_loads_no_parser(shop):
+    traced = [sys.executable, "-X", "importtime", Project.BIN / "steward"]
+    command = [*traced, "explain", "--", "cat README.md > src/a"]
+    imported = subprocess.run(command, cwd=shop.root, capture_output=True, text=True).stderr.split()
+    assert "steward.hooks.knowledge.places" in imported
+    assert "steward.core.knowledge.entry" not in imported
