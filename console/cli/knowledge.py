@@ -1,8 +1,8 @@
 """`steward knowledge`: search, read, update and check entries, and brief a task."""
 
+import gc
 import sys
 from pathlib import Path
-lazy import gc
 
 import click
 lazy from rich.console import Console
@@ -157,10 +157,13 @@ def check(rule_coverage: bool, base: str | None, fix: bool, as_json: bool) -> No
 @output.common
 def mcp(as_json: bool) -> None:
     """Serve search_knowledge and get_knowledge to an agent's host, over stdio."""
-    gc.disable()  # the SDK builds hundreds of models as it is imported, and none of them is garbage
+    repo = output.current_repo()
+    # This first use imports the SDK, which builds hundreds of models, and none of them is garbage.
+    gc.disable()
+    serve = mcp_server.serve
     gc.freeze()
     gc.enable()
-    mcp_server.serve(output.current_repo())
+    serve(repo)
 
 
 def _repo_with_hub() -> Repo:
