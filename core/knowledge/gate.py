@@ -15,7 +15,7 @@ from . import entry, four_pieces, front_matter, retrieval, routing_map, symbols
 from .entry import Entry
 from .filenames import KNOWLEDGE_FOLDER, MAP_FILE
 from .front_matter import Fault
-from .hub import layout
+from .hub import layout, naming
 
 PRODUCER = "steward-knowledge"
 
@@ -42,6 +42,9 @@ def check(tree: Tree, ledger: Ledger) -> None:
         ledger.observe(
             "local_checkout", f"{folder}/", f"{len(pages)} {'entry' if len(pages) == 1 else 'entries'}"
         )
+        classified = {
+            name: page for page in pages.values() if not page.quotable for name in naming.wiki_names(page)
+        }
         first_with_id: dict[str, str] = {}
         for name, page in pages.items():
             path = f"{folder}/{name}"
@@ -52,7 +55,7 @@ def check(tree: Tree, ledger: Ledger) -> None:
             _report(
                 ledger, "four-pieces", path, four_pieces.faults(tree.root, configs, path, page, codeowners)
             )
-            _report(ledger, "classification", path, _links_upward(page, pages))
+            _report(ledger, "classification", path, _links_upward(page, pages, classified))
         map_path = f"{folder}/{MAP_FILE}"
         if (tree.root / map_path).exists() and not routing_map.holds(
             tree.root / folder, routing_map.render(pages.values())
@@ -88,9 +91,13 @@ def _references(page: Entry, resolver: symbols.Resolver, tests: set[str], *, is_
                 yield Fault(page.line_of(key, place), f"{key}: {said}")
 
 
-def _links_upward(page: Entry, pages: dict[str, Entry]) -> Iterator[Fault]:
+def _links_upward(page: Entry, pages: dict[str, Entry], classified: dict[str, Entry]) -> Iterator[Fault]:
+    """`pages` are by path, and the `classified` ones by what a wikilink may call them."""
     for link in page.outline.links:
-        target = pages.get(page.linked_name(link.target) or "")
+        if link.kind == "wiki":
+            target = classified.get(naming.wiki_name(link.target.partition("#")[0]))
+        else:
+            target = pages.get(page.linked_name(link.target) or "")
         if target and not target.quotable and target.level > page.level:
             yield Fault(
                 link.line, "It links to a more classified entry, and so may give that one away.", False

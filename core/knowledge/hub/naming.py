@@ -37,6 +37,13 @@ def wiki_name(name: str) -> str:
     return fold(_AROUND_NAME.sub("", name))
 
 
+def wiki_names(entry: Entry) -> list[str]:
+    """What a wikilink may call the page: its id, title or aliases, or any end of its path."""
+    parts = entry.name.split("/")
+    ends = ("/".join(parts[start:]) for start in range(len(parts)))
+    return list(dict.fromkeys(map(wiki_name, (entry.id, entry.title, *entry.aliases, *ends))))
+
+
 def file_stem(title: str) -> str:
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z][a-z])", "-", title).lower()
     return re.sub(r"[\W_]+", "-", words)[:60].strip("-") or hashlib.sha256(title.encode()).hexdigest()[:8]

@@ -121,6 +121,15 @@ def test_a_report_quotes_nothing_above_internal(shop):
     assert not leaks(msgspec.json.encode(run).decode())
 
 
+def test_a_link_to_a_more_classified_entry_is_a_warning(shop):
+    links = "[Orchid](plan.md)\n\n[[orchid#price]]\n\n[[Zoo]]"
+    shop.write(
+        {f"{FOLDER}/plan.md": page("Orchid", classification="secret"), f"{FOLDER}/zoo.md": page("Zoo", links)}
+    )
+    warned = [(severity, line) for severity, line, message in findings(shop) if "more classified" in message]
+    assert warned == [("warning", 6), ("warning", 8)]
+
+
 def test_a_tracked_routing_map_is_rewritten_only_when_asked(shop):
     shop.commit({f"{FOLDER}/_index.yaml": "old"})
     assert "stale" in findings(shop)[0][2]

@@ -94,6 +94,22 @@ def test_nothing_above_the_clearance_shows(shop):
     assert not leaks(*(file.read_bytes() for file in (shop.repo.state / "knowledge").iterdir()))
 
 
+@pytest.mark.parametrize(
+    "link",
+    [
+        "[Orchid](plans/merger.md#price)",
+        "[Orchid][plan]",
+        "[[Orchid 兰花计划]]",
+        "[[merger|Orchid]]",
+        "[[Halcyon#Scores]]",
+    ],
+)
+def test_a_link_to_a_hidden_entry_is_withheld(project, link):
+    body = f"A walrus: {link}, [[Refund window]].\n\n[plan]: plans/merger.md 'Orchid'"
+    project.write(ENTRIES | {f"{FOLDER}/zoo.md": page("Zoo", body)})
+    assert retrieval.search(project.repo, "walrus")[0].excerpt == "A walrus: (withheld), [[Refund window]]."
+
+
 @pytest.mark.parametrize("name", ["merger", "mergerr", f"{FOLDER}/plans/merger.md", "Halcyon"])
 def test_a_hidden_entry_is_missing_in_the_same_words(shop, name):
     with pytest.raises(StewardError) as hidden:
