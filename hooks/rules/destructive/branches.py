@@ -25,6 +25,8 @@ def push(scene: Scene, command: GitCommand) -> str:
             "A force-push can overwrite other people's commits. Push without it, or use "
             "--force-with-lease to your own branch."
         )
+    if command.has("--prune"):
+        return f"--prune deletes other people's branches from {remote}. Push without it."
     targets = [spec.rpartition(":")[2].removeprefix("refs/heads/") for spec in refspecs]
     shared = {*_SHARED_BRANCHES, scene.config.base_branch}
     if any(option.startswith("--force-w") for option in command.options):

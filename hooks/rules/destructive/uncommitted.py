@@ -17,6 +17,8 @@ def reset(scene: Scene, command: GitCommand) -> str:
 
 def checkout(scene: Scene, command: GitCommand) -> str:
     """checkout, switch and restore."""
+    if command.has("-p", "--patch"):
+        return ""
     places = (os.path.join(command.folder, word) for word in command.operands)
     names_files = command.has("--") or any(map(os.path.lexists, places))
     forced = command.has("-f", "--force", "--discard-changes") and not names_files
