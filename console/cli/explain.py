@@ -95,7 +95,8 @@ def _plain(repo: Repo, effects: Effects) -> dict[str, Any]:
 
 def _rows(found: dict[str, Any]) -> list[tuple[output.Cell, str, str]]:
     def place(effect: dict[str, Any]) -> str:
-        return effect["path"] + "/" * (effect["tree"] and not effect["path"].endswith("*"))
+        path = effect["path"]
+        return f"{path}/" if effect["tree"] and not path.endswith("*") else path
 
     def line(run: dict[str, Any]) -> str:
         words = ["…" if word is None else shlex.quote(word) for word in run["args"]]

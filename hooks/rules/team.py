@@ -14,8 +14,8 @@ from ..call import Call
 from ..effects import Write
 from ..scene import Scene
 from ..shell.analyser import analyse
-from ..shell.spelling import commands_in
 from .rule import Rule
+lazy from ..shell.spelling import commands_in
 
 
 class Team(Rule):
@@ -39,9 +39,9 @@ class Team(Rule):
 
 
 def _reason(rule: TeamRule) -> str:
-    facts = [f"Team rule {rule.name}", *([f"owner {rule.owner}"] if rule.owner else [])]
+    owner = f", owner {rule.owner}" if rule.owner else ""
     why = f"; `steward knowledge get {rule.entry}` says why" if rule.entry else ""
-    return f"{rule.message.strip()} ({', '.join(facts)}{why}.)"
+    return f"{rule.message.strip()} (Team rule {rule.name}{owner}{why}.)"
 
 
 def _applies(rule: TeamRule, scene: Scene, commands: Callable[[], list[str]]) -> bool:

@@ -6,9 +6,9 @@ from ...core import paths
 from ..effects import Effects
 from .interpreter import Interpreter
 from .shell import State
-from .spelling import content_spans
 from .syntax.parser import LONG_WORD, parse
 from .values import Budget, OutOfBudget
+lazy from .spelling import content_spans
 
 
 def analyse(command: str, cwd: str) -> Effects:
@@ -28,7 +28,8 @@ def analyse(command: str, cwd: str) -> Effects:
             for turn, (count, commands) in enumerate(shell.choices):
                 # A choice that no later command could see needs no second pass.
                 if turn >= len(plan) and commands < shell.commands:
-                    plans += [(*plan, *[0] * (turn - len(plan)), other) for other in range(1, count)]
+                    as_before = plan + (0,) * (turn - len(plan))
+                    plans += [(*as_before, other) for other in range(1, count)]
     except OutOfBudget, RecursionError:
         effects.error = "it is too long or too deeply nested to follow"
     if "<<" in command or (effects.writes and len(command) > LONG_WORD):

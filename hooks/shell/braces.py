@@ -67,4 +67,5 @@ def _range(text: str) -> list[str]:
     if not low:
         return [chr(number) for number in numbers]
     padded = any(end.lstrip("-").startswith("0") and len(end) > 1 for end in (low, high))
-    return [str(number).zfill(max(len(low), len(high)) * padded) for number in numbers]
+    width = max(len(low), len(high)) if padded else 0
+    return [str(number).zfill(width) for number in numbers]

@@ -7,12 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from .arithmetic import calculate
-from .conditions import holds
-from .expansion import separators
-from .printing import echo_text, printf_text
 from .programs.arguments import Syntax, names
-from .programs.filters import locate
 from .shell import Jump, Shell, temp_folder
 from .values import (
     FAILED,
@@ -27,6 +22,11 @@ from .values import (
     split_lines,
     status_of,
 )
+lazy from .arithmetic import calculate
+lazy from .conditions import holds
+lazy from .expansion import separators
+lazy from .printing import echo_text, printf_text
+lazy from .programs.filters import locate
 
 Builtin = Callable[[Shell, list[str]], Status]
 
@@ -114,7 +114,9 @@ def _set(shell: Shell, args: list[str]) -> Status:
         options = options | named if flags[0] == "-" else options - named
     arguments = shell.state.arguments
     if rest:
-        arguments = (arguments[0], *rest[::-1][rest[-1] == "--" :])
+        if rest[-1] == "--":
+            rest.pop()
+        arguments = (arguments[0], *reversed(rest))
     shell.state = replace(shell.state, options=frozenset(options), arguments=arguments)
     return OK
 
@@ -163,8 +165,9 @@ def _read(shell: Shell, args: list[str]) -> Status:
     values = _split_line(shell, line, most=MAX_TEXT if "-a" in options else len(targets))
     if "-a" in options:
         shell.set(options["-a"][0], {str(at): value for at, value in enumerate(values)})
+    absent = UNKNOWN if UNKNOWN in line else ""
     for at, name in enumerate(targets or ["REPLY"]):
-        shell.set(name, values[at] if at < len(values) else UNKNOWN * (UNKNOWN in line))
+        shell.set(name, values[at] if at < len(values) else absent)
     if end >= 0:
         return OK
     return MAYBE if UNKNOWN in line or (text == UNKNOWN and start == 0) else FAILED

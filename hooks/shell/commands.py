@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from ..effects import Run
 from .builtins import BUILTINS
-from .expansion import assign, fields, string
 from .programs.table import only_reads, start
 from .shell import Shell, Value, is_stream
 from .syntax.nodes import Assignment, Expandable, Node, Redirect, Simple
 from .syntax.parser import DECLARATIONS
 from .values import MAYBE, OK, UNKNOWN, Input, OutOfBudget, Status, Text, concatenate, later, spelled_part
+lazy from .expansion import assign, fields, string
 
 MAX_CALL_DEPTH = 24
 # Its path, whether it is appended to, and the index of its write among the effects.
@@ -122,7 +122,8 @@ class CommandRunner(Shell):
                 variable, descriptor = descriptor[1:-1], str(10 + len(self.inputs))
                 self.set(variable, descriptor)
             if sign.startswith("<<"):
-                self._feed(descriptor, Input(string(self, target) + "\n" * (sign == "<<<")))
+                text = string(self, target)
+                self._feed(descriptor, Input(f"{text}\n" if sign == "<<<" else text))
                 continue
             for path in [target] if isinstance(target, str) else fields(self, [target]):
                 if sign == "<&":

@@ -1,7 +1,11 @@
 """The string operators of `${name...}`: trimming, replacing, slicing and changing case."""
 
+import shlex
+
 from .patterns import has_magic, matches, unescape_glob
 from .values import MAX_TEXT, UNKNOWN, Budget
+
+_TRANSFORMS = {"Q": shlex.quote, "U": str.upper, "L": str.lower}
 
 
 def sliced(values: list[str], start: int | None, length: int | None, many: bool) -> list[str]:
@@ -16,6 +20,8 @@ def edited(value: str, sign: str, glob: str, replacement: str, budget: Budget) -
     if sign[0] in "^,":
         count = len(value) if len(sign) == 2 else 1
         return (value[:count].upper() if sign[0] == "^" else value[:count].lower()) + value[count:]
+    if sign == "@" and glob in _TRANSFORMS:
+        return _TRANSFORMS[glob](value)
     if sign == "@" or UNKNOWN in glob or len(value) > 1000:
         return UNKNOWN
     if UNKNOWN in value:

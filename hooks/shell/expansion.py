@@ -3,9 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from . import editing
-from .arithmetic import calculate
-from .braces import expand_braces
 from .disk import Entry
 from .patterns import escape_glob, expand_glob, has_magic
 from .shell import Shell
@@ -20,6 +17,9 @@ from .syntax.nodes import (
     Word,
 )
 from .values import MAX_TEXT, SOME_NAME, UNKNOWN, force
+lazy from . import editing
+lazy from .arithmetic import calculate
+lazy from .braces import expand_braces
 
 _DEFAULTING = frozenset({"-", ":-", "=", ":=", "+", ":+", "?", ":?"})
 # Set by the shell or by any login, so a default beside one of them is not what gets used.
@@ -68,7 +68,8 @@ def assign(shell: Shell, node: Assignment) -> None:
     shell.budget.spend(len(array) // 20)
     if not isinstance(node.value, list):
         key = _key(shell, node.index or "0", array)
-        array[key] = array.get(key, "") * node.append + string(shell, node.value)
+        value = string(shell, node.value)
+        array[key] = array.get(key, "") + value if node.append else value
     else:
         array = array if node.append else {}
         for item in node.value:
@@ -84,7 +85,8 @@ def _pieces(shell: Shell, parts: list[Part]) -> list[tuple[str, bool]]:
     for part in _with_home(shell, parts):
         values, quoted = _values(shell, part)
         pieces.append((text := " ".join(values), quoted))
-        size += len(text) * (type(part) is not Quoted)
+        if type(part) is not Quoted:
+            size += len(text)
         if size > MAX_TEXT:
             pieces, size = [(UNKNOWN, True)], 0
     return pieces

@@ -6,11 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..effects import Effects
-from .arithmetic import calculate
 from .commands import CommandRunner
-from .conditions import either, holds
-from .expansion import fields, pattern, string
-from .patterns import matches
 from .shell import Jump, State
 from .syntax import nodes
 from .syntax.nodes import Node
@@ -29,6 +25,10 @@ from .values import (
     status_of,
     summary,
 )
+lazy from .arithmetic import calculate
+lazy from .conditions import either, holds
+lazy from .expansion import fields, pattern, string
+lazy from .patterns import matches
 
 MAX_CHOICES = 3
 MAX_ROUNDS = 1000

@@ -80,7 +80,7 @@ def _translate(tokens: list[str], atomic: bool = False) -> str:
             if token[0] == "!":
                 runs[-1] += rf"(?!(?:{choices}){_translate(tokens[index + 1 :])}\Z).*"
             else:
-                runs[-1] += f"(?:{choices})" + "?" * (token[0] == "?")
+                runs[-1] += f"(?:{choices})?" if token[0] == "?" else f"(?:{choices})"
         elif token[0] == "*":
             runs.append("")
         elif token[0] == "[" and len(token) > 1:
@@ -94,9 +94,9 @@ def _translate(tokens: list[str], atomic: bool = False) -> str:
 
 
 def _bracket(token: str, negations: str) -> str:
-    negated = token[1] in negations
-    items = re.findall(r"\[:\w+:\]|\\[ntswd]|.", token[1 + negated : -1], re.S)
-    return "[" + "^" * negated + re.sub("-{2,}", r"\\-", "".join(map(_member, items))) + "]"
+    opening = "[^" if token[1] in negations else "["
+    items = re.findall(r"\[:\w+:\]|\\[ntswd]|.", token[len(opening) : -1], re.S)
+    return opening + re.sub("-{2,}", r"\\-", "".join(map(_member, items))) + "]"
 
 
 def _member(item: str) -> str:
@@ -110,7 +110,7 @@ def expand_glob(disk: Disk, cwd: str, pattern: str, dots: bool = False, deep: bo
     found = ["/" if pattern.startswith("/") else ""]
     pieces = pattern.lstrip("/").split("/")
     for index, piece in enumerate(pieces):
-        slash = "/" * (index < len(pieces) - 1)
+        slash = "/" if index < len(pieces) - 1 else ""
         if not has_magic(piece):
             found = [prefix + unescape_glob(piece) + slash for prefix in found]
             continue
@@ -122,7 +122,7 @@ def expand_glob(disk: Disk, cwd: str, pattern: str, dots: bool = False, deep: bo
                 below = [
                     path + slash for path, kind in disk.walk(folder, hidden) if kind == "folder" or not slash
                 ]
-                names = [""] * bool(slash) + below
+                names = ["", *below] if slash else below
             else:
                 names = [
                     name + slash

@@ -95,8 +95,13 @@ def mutations(seed):
             start = chance.randint(0, len(tokens))
             end = start + chance.choice([0, 1, 1, 2, 5])
             other = chance.choice(corpus)
-            tokens[start:end] = chance.choice(
-                [[], [chance.choice(_PIECES)], [chance.choice(other)], other[chance.randrange(len(other)) :]]
-                + [tokens[start:end] * chance.choice([2, 2, 2, 30, 1000])] * (len(tokens) < 2000)
-            )
+            edits = [
+                [],
+                [chance.choice(_PIECES)],
+                [chance.choice(other)],
+                other[chance.randrange(len(other)) :],
+            ]
+            if len(tokens) < 2000:
+                edits.append(tokens[start:end] * chance.choice([2, 2, 2, 30, 1000]))
+            tokens[start:end] = chance.choice(edits)
         yield "".join(tokens)

@@ -7,8 +7,7 @@ from ..disk import child
 from ..patterns import escape_glob, expand_glob
 from ..programs.copying import copy_path, destination_in, link_path, move_path
 from ..programs.model import within
-from ..shell import temp_folder
-from ..values import UNKNOWN, Text
+from ..values import UNKNOWN, Input, Text
 from .calls import Action, Arguments
 from .objects import OpenFile, text_of
 from .pure import joined
@@ -60,9 +59,9 @@ def change_mode(call: Arguments) -> None:
     call.shell.touch(call.path, call.by)
 
 
-def remove(call: Arguments) -> None:
+def remove(call: Arguments, tree: bool = False) -> None:
     tolerant = any(call.option(name) is True for name in ("missing_ok", "ignore_errors", "force"))
-    call.shell.remove(call.path, call.by, tree=True, if_there=tolerant)
+    call.shell.remove(call.path, call.by, tree, if_there=tolerant)
 
 
 def make_folder(call: Arguments) -> None:
@@ -110,6 +109,14 @@ def list_folder(call: Arguments) -> list[str]:
     return call.shell.disk.names(folder)
 
 
+def find_files(call: Arguments) -> list[str]:
+    """A glob function. Its names are relative to the folder that an option may give."""
+    folder = text_of(call.option("root_dir") or call.option("cwd") or "")
+    return [
+        path.removeprefix(child(folder, "")) if folder else path for path in glob(call, folder, call.path)
+    ]
+
+
 def glob(call: Arguments, folder: str, pattern: str) -> list[str]:
     whole = child(escape_glob(folder), pattern) if folder not in ("", ".") else pattern
     if UNKNOWN in whole or UNKNOWN in call.shell.state.cwd:
@@ -121,9 +128,14 @@ def start_command(call: Arguments, command: Any) -> Text:
     """What it prints. A string goes to the shell; a list is a program and its arguments."""
     words = list(map(text_of, command if isinstance(command, list) else ["sh", "-c", command]))
     folders = [text_of(folder)] if (folder := call.option("cwd")) else []
-    return call.evaluator.use.printed_by(
-        lambda: words and within(call.shell, folders, lambda: call.shell.run(words))
+    shell, stdin = call.shell, call.shell.stdin
+    if given := call.option("input") or call.option("stdin"):
+        shell.stdin = Input(shell.text_of(given.path) if isinstance(given, OpenFile) else text_of(given))
+    printed = call.evaluator.use.printed_by(
+        lambda: words and within(shell, folders, lambda: shell.run(words))
     )
+    shell.stdin = stdin
+    return printed
 
 
 def printed(call: Arguments, end: str = "\n") -> None:
@@ -131,7 +143,7 @@ def printed(call: Arguments, end: str = "\n") -> None:
 
 
 def temporary(call: Arguments, is_folder: bool) -> str:
-    folder = text_of(call.option("dir") or temp_folder())
+    folder = text_of(call.option("dir") or call.shell.scalar("TMPDIR"))
     path = child(folder, f"{text_of(call.option('prefix') or 'tmp')}XXXXXX{len(call.shell.disk.changed)}")
     (call.shell.make_folder if is_folder else call.shell.write)(path, call.by)
     return path

@@ -2,6 +2,7 @@
 
 import re
 
+from ..conditions import negate
 from ..patterns import posix_regex
 from ..programs.model import Use
 from ..syntax.escapes import unescape
@@ -9,22 +10,27 @@ from ..values import SOME_NAME, UNKNOWN, join_lines, split_lines
 
 # A slash starts a regular expression only where no value comes before it.
 _TOKEN = re.compile(
-    r'"(?:[^"\\\n]++|\\.)*+"|#[^\n]*|(?:^|(?<=[(,~!{};&|\n]))[ \t]*+/(?:[^/\\\n]++|\\.)*+/|\$?\w+|>>|\|\||[<>=!]=|\n|\S'
+    r'"(?:[^"\\\n]++|\\.)*+"|#[^\n]*|(?:^|(?<=[(,~!{};&|\n]))[ \t]*+/(?:[^/\\\n]++|\\.)*+/'
+    r'|ENVIRON\["\w+"\]|\$?\w+|>>|\|\||[<>=!]=|\n|\S'
 )
 _ENDS = (";", "}", "\n")
-_FIELD_PRINTER = re.compile(
-    r'\s*(?:/([^/]*)/|\$([0-9])\s*==\s*"([^"]*)"|NR\s*>\s*([0-9]{1,6}))?\s*(?:\{\s*print\s*(?:\$([0-9]|NF))?[\s;]*\})?\s*'
+_TEST = re.compile(
+    r'NR *> *(?P<after>[0-9]{1,6})|(?P<field>\$[0-9]|\$NF)? *(?P<not>!)?(?:==? *"(?P<text>[^"]*)"|~? */(?P<pattern>[^/]*)/)'
 )
+_PRINTER = re.compile(r'([^{]*)(?:\{\s*print((?:\s*(?:"[^"]*"|\$(?:[0-9]|NF)|,))*+)[\s;]*\})?\s*')
 
 
 def analyse(use: Use, script: str, variables: dict[str, str], paths: list[str]) -> None:
     shell = use.shell
     if UNKNOWN in script:
         shell.opaque(use.name)
-    if ">" not in script and "|" not in script and "system" not in script:
+    if not any(sign in script for sign in (">", "|", "system", "getline")):
         return
     shell.budget.spend(len(script) // 5)
     tokens = [*_TOKEN.findall(script[:100_000]), ";"]
+    variables |= {
+        token: shell.scalar(token.split('"')[1]) for token in tokens if token.startswith("ENVIRON[")
+    }
     for path in paths[:100] if "FILENAME" in tokens and paths else [UNKNOWN]:
         _scan(use, tokens, variables | {"FILENAME": path})
 
@@ -44,6 +50,8 @@ def _scan(use: Use, tokens: list[str], variables: dict[str, str]) -> None:
             shell.write(_value(tokens, at + 1, variables), use.name)
         elif token == "system" or (token == "|" and printing and not depth):
             shell.run(["sh", "-c", _value(tokens, at + 1, variables)])
+        elif token == "<" and "getline" in tokens[max(at - 2, 0) : at]:
+            shell.read(_single(tokens[at + 1], variables), use.name)
         elif token == "|" and tokens[at + 1] == "getline":
             shell.run(["sh", "-c", _value([tokens[at - 1]], 0, variables)])
 
@@ -83,17 +91,37 @@ def _formatted(tokens: list[str], variables: dict[str, str]) -> str:
 
 
 def printed(use: Use, script: str, paths: list[str]) -> str:
-    """The output of the usual one-liner: an optional filter, and one field."""
-    form = _FIELD_PRINTER.fullmatch(script) if len(script) < 200 else None
-    regex = posix_regex(form[1] or "", extended=True) if form else None
+    """The output of the usual one-liner: simple tests joined by `&&`, and a print of fields and strings."""
+    form = _PRINTER.fullmatch(script) if len(script) < 200 else None
     divider = unescape(use.value("-F", "--field-separator") or " ")
-    if not form or not regex or len(divider) > 1:
+    if not form or len(divider) > 1:
         return UNKNOWN
-    lines = []
-    for line in split_lines(use.input(paths))[int(form[4] or 0) :]:
-        use.shell.budget.spend(1 + len(line) // 20)
-        fields = [line, *line.split(None if divider == " " else divider)]
-        padded = fields + [UNKNOWN * (UNKNOWN in line)] * 10
-        if regex.found_in(line) is not False and (not form[2] or padded[int(form[2])] in (form[3], UNKNOWN)):
-            lines.append(fields[-1] if form[5] == "NF" else padded[int(form[5] or 0)])
+    tests = [_TEST.fullmatch(test.strip()) for test in form[1].split("&&") if test.strip()]
+    if not all(tests):
+        return UNKNOWN
+    pieces, lines = _TOKEN.findall(form[2] or "$0"), []
+    for number, line in enumerate(split_lines(use.input(paths)), 1):
+        use.shell.budget.spend((1 + len(line) // 20) * (len(pieces) + len(tests)))
+        fields = _fields(line, divider)
+        if UNKNOWN in line or all(_holds(test, fields, number) is not False for test in tests if test):
+            lines.append("".join(_single(piece, fields) for piece in pieces))
     return join_lines(lines)
+
+
+def _fields(line: str, divider: str) -> dict[str, str]:
+    """What each of the tokens in a print stands for."""
+    words = [line, *line.split(None if divider == " " else divider)]
+    fields = {f"${at}": UNKNOWN if UNKNOWN in line else "" for at in range(10)}
+    return fields | {f"${at}": word for at, word in enumerate(words[:10])} | {"$NF": words[-1], ",": " "}
+
+
+def _holds(test: re.Match[str], fields: dict[str, str], number: int) -> bool | None:
+    if test["after"]:
+        return number > int(test["after"])
+    subject = fields[test["field"] or "$0"]
+    if test["text"] is not None:
+        found = subject == test["text"]
+    else:
+        regex = posix_regex(test["pattern"], extended=True)
+        found = regex.found_in(subject) if regex else None
+    return negate(found) if test["not"] else found

@@ -25,11 +25,11 @@ class Arguments:
 
     @property
     def path(self) -> str:
-        return self.text(0, "file", "path", "name", "filename", "src", "top")
+        return self.text(0, "file", "path", "name", "filename", "src", "top", "pathname")
 
     @property
     def target(self) -> str:
-        return self.text(1, "dst", "target")
+        return self.text(1, "dst", "target", "target_dir")
 
     def option(self, name: str) -> Any:
         """A keyword argument, or a field of JavaScript's options object."""

@@ -8,7 +8,21 @@ from typing import Any
 from ..programs.model import Use
 from ..values import MAX_TEXT, UNKNOWN, Text, concatenate
 from .expressions import Expressions
-from .objects import Bound, Closure, Instance, Method, Name, PathObject, Walk, items_of, merged, truth
+from .objects import (
+    Bound,
+    Closure,
+    Instance,
+    Method,
+    Name,
+    PathObject,
+    Walk,
+    for_each_choice,
+    is_known,
+    items_of,
+    merged,
+    text_of,
+    truth,
+)
 
 MAX_CALL_DEPTH = 8
 MAX_ROUNDS = 50
@@ -57,7 +71,14 @@ class Evaluator(Expressions):
             return self.call(callee.callee, callee.args + args, callee.keywords | keywords)
         if isinstance(callee, Closure):
             return self._enter(callee, args, keywords)
-        result = self.invoke(callee, args, keywords) if isinstance(callee, Name | Method) else NotImplemented
+        result = NotImplemented
+        if isinstance(callee, Name):
+            result = for_each_choice(lambda chosen: self.invoke(callee, chosen, keywords), args)
+        elif isinstance(callee, Method):
+            result = for_each_choice(
+                lambda chosen: self.invoke(Method(chosen[0], callee.name), chosen[1:], keywords),
+                [callee.owner, *args],
+            )
         if result is not NotImplemented:
             return UNKNOWN if isinstance(result, str) and len(result) > MAX_TEXT else result
         for callback in (*args, *keywords.values()):
@@ -150,6 +171,9 @@ class Evaluator(Expressions):
             owner, key = self.visit(target.value), self.visit(target.slice)
             if isinstance(owner, dict) and isinstance(key, str | int | PathObject):
                 owner[key] = value
+            elif owner == Name("os.environ") and isinstance(key, str):
+                self.shell.set(key, text_of(value))
+                self.shell.export(key)
             elif isinstance(owner, list) and key == slice(None):
                 owner[:] = items_of(value)
 
@@ -229,20 +253,46 @@ class Evaluator(Expressions):
             self.visit(node.test)
 
     def visit_With(self, node: ast.With | ast.AsyncWith) -> None:
+        before = self.shell.state
         for item in node.items:
             value = self.visit(item.context_expr)
             if item.optional_vars:
                 self._bind(item.optional_vars, value)
-        self._block(node.body)
+        entered = self.shell.state
+        try:
+            self._block(node.body)
+        finally:
+            # A manager that changes the folder, such as `contextlib.chdir`, changes it back.
+            if entered.cwd != before.cwd:
+                self.shell.enter(before.cwd)
 
     visit_AsyncWith = visit_With
 
-    def visit_Try(self, node: ast.Try) -> None:
+    def visit_Try(self, node: ast.Try | ast.TryStar) -> None:
         self._either(node.body + node.orelse, *(handler.body for handler in node.handlers))
         self._block(node.finalbody)
 
-    def visit_match_case(self, node: Any) -> None:
-        self._either(node.body, [])
+    visit_TryStar = visit_Try
+
+    def visit_Match(self, node: ast.Match) -> None:
+        subject, bodies = self.visit(node.subject), []
+        for case in node.cases:
+            hit = self._fits(case.pattern, subject)
+            if hit is not False:
+                bodies.append(case.body)
+            if hit and not case.guard:
+                self._either(*bodies)
+                return
+        self._either(*bodies, [])
+
+    def _fits(self, pattern: ast.pattern, subject: Any) -> bool | None:
+        if isinstance(pattern, ast.MatchValue):
+            value = self.visit(pattern.value)
+            return value == subject if is_known([value, subject]) else None
+        if isinstance(pattern, ast.MatchAs) and not pattern.pattern:
+            self.scope[pattern.name or "_"] = subject
+            return True
+        return None
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Closure:
         self.scope[node.name] = closure = Closure(node, self.scope)
@@ -273,6 +323,11 @@ class Evaluator(Expressions):
 
     def visit_Yield(self, node: ast.Yield) -> None:
         self.results.append(_Jump(ast.Yield, self.visit(node.value) if node.value else None))
+
+    def visit_YieldFrom(self, node: ast.YieldFrom) -> None:
+        items = self.items(self.visit(node.value))
+        self.shell.budget.spend(len(items))
+        self.results += [_Jump(ast.Yield, item) for item in items]
 
     def visit_Global(self, node: ast.Global | ast.Nonlocal) -> None:
         self.shared.update(node.names)

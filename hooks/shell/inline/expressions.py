@@ -20,6 +20,7 @@ from .objects import (
     Name,
     PathObject,
     dict_of,
+    for_each_choice,
     is_known,
     is_loose,
     items_of,
@@ -163,37 +164,21 @@ class Expressions(ast.NodeVisitor, ABC):
 
     def visit_DictComp(self, node: ast.DictComp) -> Any:
         if node.value is None:  # {**each for each in many}
-            return self.generic_visit(node)
+            mappings = self.visit_ListComp(ast.ListComp(node.key, node.generators))
+            return dict_of(pair for mapping in mappings for pair in pairs_of(mapping))
         pair = ast.Tuple([node.key, node.value], ast.Load())
         return dict_of(self.visit_ListComp(ast.ListComp(pair, node.generators)))
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> str:
-        pieces = [text_of(self.visit(value)) for value in node.values]
-        return "".join(pieces) if sum(map(len, pieces)) <= MAX_TEXT else UNKNOWN
+        return for_each_choice(_concatenated, [self.visit(value) for value in node.values])
 
     def visit_FormattedValue(self, node: ast.FormattedValue) -> Any:
         return self.visit(node.value)
 
     def visit_BinOp(self, node: ast.BinOp) -> Any:
-        left, right, sign = self.visit(node.left), self.visit(node.right), type(node.op)
-        if isinstance(left, int) and isinstance(right, int):
-            if sign not in _ARITHMETIC or (not right and sign in (ast.Mod, ast.FloorDiv)):
-                return UNKNOWN
-            result = _ARITHMETIC[sign](left, right)
-            return result if abs(result) < _LARGEST_NUMBER else UNKNOWN
-        if sign is ast.Add and isinstance(left, list):
-            joined = left + items_of(right)
-            return joined if len(joined) <= MAX_ITEMS else [UNKNOWN]
-        values = [text_of(value) for value in (right if isinstance(right, list) else [right])]
-        if len(text_of(left)) + sum(map(len, values)) > MAX_TEXT:
-            return UNKNOWN
-        if sign is ast.Add:
-            return text_of(left) + text_of(right)
-        if sign is ast.Div and (isinstance(left, PathObject) or isinstance(right, PathObject | str)):
-            return PathObject(os.path.join(text_of(left), text_of(right)))
-        if sign is ast.Mod and isinstance(left, str):
-            return re.sub(r"%[-0-9.]*[a-z]", lambda _: values.pop(0) if values else UNKNOWN, left)
-        return UNKNOWN
+        sides = [self.visit(node.left), self.visit(node.right)]
+        self.shell.budget.spend(sum(len(side) // 50 for side in sides if isinstance(side, list | dict)))
+        return for_each_choice(lambda chosen: _operated(type(node.op), *chosen), sides)
 
     def visit_BoolOp(self, node: ast.BoolOp) -> Any:
         decisive, sure, value = isinstance(node.op, ast.Or), True, None
@@ -239,3 +224,45 @@ class Expressions(ast.NodeVisitor, ABC):
             return owner[key]
         except TypeError, LookupError, ValueError:
             return UNKNOWN
+
+
+def _concatenated(values: list[Any]) -> str:
+    pieces = list(map(text_of, values))
+    return "".join(pieces) if sum(map(len, pieces)) <= MAX_TEXT else UNKNOWN
+
+
+def _operated(sign: type, left: Any, right: Any) -> Any:
+    if isinstance(left, int) and isinstance(right, int):
+        if sign not in _ARITHMETIC or (not right and sign in (ast.Mod, ast.FloorDiv)):
+            return UNKNOWN
+        result = _ARITHMETIC[sign](left, right)
+        return result if abs(result) < _LARGEST_NUMBER else UNKNOWN
+    if sign is ast.BitOr and isinstance(left, dict):
+        return left | dict_of(pairs_of(right))
+    if sign in (ast.Add, ast.BitOr) and isinstance(left, list):
+        joined = left + items_of(right)
+        return joined if len(joined) <= MAX_ITEMS else [UNKNOWN]
+    if sign is ast.Sub and isinstance(left, list):
+        gone = set(map(text_of, right)) if isinstance(right, list) and is_known(right) else None
+        rest = Items(item for item in left if gone is None or text_of(item) not in gone)
+        rest.loose = gone is None or is_loose(left)
+        return rest
+    if sign is ast.Add:
+        return _concatenated([left, right])
+    if sign is ast.Div and (isinstance(left, PathObject) or isinstance(right, PathObject | str)):
+        return PathObject(os.path.join(text_of(left), text_of(right))[:MAX_TEXT])
+    if sign is ast.Mod and isinstance(left, str) and len(left) < 5000:
+        return _interpolated(left, right)
+    return UNKNOWN
+
+
+def _interpolated(template: str, values: Any) -> str:
+    """`template % values`."""
+    unnamed = iter(values if isinstance(values, list) else [values])
+    named = values if isinstance(values, dict) else {}
+
+    def field(match: re.Match[str]) -> str:
+        text = text_of(named.get(match[1], UNKNOWN) if match[1] else next(unnamed, UNKNOWN))
+        return text if len(text) < 1000 else UNKNOWN
+
+    return re.sub(r"%(?:\((\w+)\))?[-0-9.]*[a-z]", field, template)

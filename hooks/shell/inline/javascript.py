@@ -13,7 +13,6 @@ from .calls import Action, Arguments
 from .evaluator import Evaluator
 from .javascript_tree import translate
 from .objects import (
-    MAX_ITEMS,
     Closure,
     Method,
     Name,
@@ -107,6 +106,17 @@ def _status(path: str) -> dict[str, Any]:
     return {"isDirectory": Method(path, "#folder"), "isFile": Method(path, "#file")}
 
 
+def _parts(path: str) -> dict[str, str]:
+    folder, base = os.path.split(path)
+    name, extension = os.path.splitext(base)
+    return {"dir": folder, "base": base, "name": name, "ext": extension}
+
+
+def _relative(call: Arguments) -> str:
+    start, end = call.shell.resolve(call.path), call.shell.resolve(call.target, follow=False)
+    return UNKNOWN if UNKNOWN in start + end else os.path.relpath(end, start)
+
+
 def _temporary_folder(call: Arguments) -> str:
     call.shell.make_folder(path := call.path + "XXXXXX", call.by)
     return path
@@ -119,11 +129,6 @@ def _spawn(call: Arguments) -> str:
 
 def _mapped(call: Arguments) -> list[Any]:
     return [call.evaluator.call(call.get(1), [item, at]) for at, item in enumerate(items_of(call.get(0)))]
-
-
-def _flattened(items: list[Any]) -> list[Any]:
-    groups = [item if isinstance(item, list) else [item] for item in items]
-    return [one for group in groups for one in group] if sum(map(len, groups)) <= MAX_ITEMS else [UNKNOWN]
 
 
 def _filtered(call: Arguments) -> list[Any]:
@@ -139,7 +144,7 @@ def _pattern(call: Arguments) -> Pattern:
 def _replaced(call: Arguments) -> Any:
     if isinstance(pattern := call.get(1), Pattern):
         replacement = re.sub(r"\$(?=[0-9])", r"\\", call.text(2).replace("\\", "\\\\"))
-        return pure.substituted(call, pattern, replacement, call.text(0))
+        return pure.substituted(call, pattern, replacement, call.text(0))[0]
     return on_text("replace", needs_all=False)(call)
 
 
@@ -166,13 +171,15 @@ def _sliced(call: Arguments) -> Any:
 
 _FUNCTIONS: dict[str, Action] = spread(
     {
-        "require": _require,
+        "require process.getBuiltinModule": _require,
+        "util.promisify": lambda call: call.get(0),
         "fs.writeFile fs.outputFile fs.writeJson fs.truncate": actions.write_text,
         "fs.appendFile": partial(actions.write_text, append=True),
         "fs.createWriteStream": _write_stream,
         "fs.open": actions.open_file,
         "fs.readFile": actions.read_text,
-        "fs.rm fs.rmdir fs.unlink fs.remove": actions.remove,
+        "fs.unlink": actions.remove,
+        "fs.rm fs.rmdir fs.remove": partial(actions.remove, tree=True),
         "fs.mkdir fs.ensureDir": actions.make_folder,
         "fs.mkdtemp": _temporary_folder,
         "fs.copyFile fs.cp fs.copy": actions.copy,
@@ -183,10 +190,12 @@ _FUNCTIONS: dict[str, Action] = spread(
         "fs.exists": actions.is_kind("file", "folder", "special"),
         "fs.stat fs.lstat": lambda call: _status(call.path),
         "fs.readdir": _list_folder,
-        "fs.glob": lambda call: actions.glob(call, "", call.path),
+        "fs.glob": actions.find_files,
         "path.join": lambda call: re.sub("//+", "/", pure.joined("/", call.values)),
         "path.resolve": actions.absolute,
         "path.dirname": on_path(os.path.dirname),
+        "path.parse": on_path(_parts),
+        "path.relative": _relative,
         "path.normalize": on_path(os.path.normpath),
         "path.basename": on_path(lambda path, suffix="": os.path.basename(path).removesuffix(suffix)),
         "path.extname": on_path(lambda path: os.path.splitext(path)[1]),
@@ -214,9 +223,9 @@ _METHODS: dict[str, Action] = spread(
     {
         "forEach map": _mapped,
         "filter": _filtered,
-        "flatMap": lambda call: _flattened(_mapped(call)),
-        "flat": lambda call: _flattened(items_of(call.get(0))),
-        "concat": lambda call: _flattened(call.values) if isinstance(call.get(0), list) else UNKNOWN,
+        "flatMap": lambda call: pure.flattened(_mapped(call)),
+        "flat": lambda call: pure.flattened(items_of(call.get(0))),
+        "concat": lambda call: pure.flattened(call.values) if isinstance(call.get(0), list) else UNKNOWN,
         "then": lambda call: call.evaluator.call(call.get(1), call.values[:1]),
         "push unshift add": lambda call: pure.append(call, call.values[1:]),
         "join": lambda call: pure.joined(call.get(1, default=","), call.get(0)),

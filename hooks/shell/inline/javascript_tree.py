@@ -78,11 +78,8 @@ class Translator:
         steps = [ast.Assign([ast.Name("", _LOAD)], value)]
         for one in _children(target):
             key, name = one.child_by_field_name("key") or one, one.child_by_field_name("value") or one
-            steps.append(
-                ast.Assign(
-                    [ast.Name(_text(name), _LOAD)], ast.Attribute(ast.Name("", _LOAD), _text(key), _LOAD)
-                )
-            )
+            field = ast.Attribute(ast.Name("", _LOAD), _text(key), _LOAD)
+            steps.append(ast.Assign([ast.Name(_text(name), _LOAD)], field))
         return ast.Module(list(steps), [])
 
     def reassignment(self, node: Node) -> Any:

@@ -1,9 +1,11 @@
 """The values of an inline program. Strings, numbers, lists and dicts are Python's own; the rest is UNKNOWN."""
 
 import ast
+import itertools
+import math
 import os
 from collections import ChainMap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -11,6 +13,7 @@ from msgspec import Struct
 from ..values import UNKNOWN, summary
 
 MAX_ITEMS = 5000
+MAX_CHOICES = 8
 
 
 class Name(Struct, frozen=True):
@@ -49,6 +52,12 @@ class Closure(Struct, eq=False):
     scope: ChainMap[str, Any]
 
 
+class OneOf(str):
+    """Text that differs between branches. It reads as what its `choices` share, and an unknown rest."""
+
+    choices: tuple[str, ...] = ()
+
+
 class Items(list[Any]):
     """A list that the program builds. A `loose` one may in truth lack some of its items."""
 
@@ -59,11 +68,11 @@ class Walk(list[Any]):
     """What `os.walk` gives. A folder that the loop has taken out of its parent's list is skipped."""
 
     def pruned(self) -> Iterator[Any]:
-        kept = {level[0] for level in self[:1]}
+        kept = {text_of(level[0]) for level in self[:1]}
         for level in self:
-            if level[0] in kept:
+            if (folder := text_of(level[0])) in kept:
                 yield level
-                kept.update(os.path.join(level[0], text_of(name)) for name in level[1])
+                kept.update(os.path.join(folder, text_of(name)) for name in level[1])
 
 
 class Instance(Struct, eq=False):
@@ -85,7 +94,9 @@ class Bound(Struct, eq=False):
 def text_of(value: Any) -> str:
     if isinstance(value, PathObject):
         return value.text
-    return str(value) if isinstance(value, str | int) else UNKNOWN
+    if isinstance(value, str):
+        return value
+    return str(value) if isinstance(value, int) else UNKNOWN
 
 
 def items_of(value: Any) -> list[Any]:
@@ -126,10 +137,29 @@ def truth(value: Any) -> bool | None:
 def merged(values: list[Any]) -> Any:
     """One value that stands for any of these."""
     first = values[0]
-    if all(
-        value is first or (isinstance(value, str | int | PathObject | Name) and value == first)
-        for value in values
-    ):
+    if all(value is first for value in values):
         return first
-    text = summary([text_of(value)[:1000] for value in values])
+    values = [choice for value in values for choice in choices_of(value)]
+    if isinstance(first, str | int | PathObject | Name) and all(value == first for value in values):
+        return first
+    texts = tuple(dict.fromkeys(map(text_of, values)))
+    text = OneOf(summary([text[:1000] for text in texts]))
+    if len(texts) <= MAX_CHOICES and all(isinstance(value, str | PathObject) for value in values):
+        text.choices = texts
     return PathObject(text) if isinstance(first, PathObject) else text
+
+
+def choices_of(value: Any) -> list[Any]:
+    """Each value that this one may be."""
+    text = value.text if isinstance(value, PathObject) else value
+    if not isinstance(text, OneOf) or not text.choices:
+        return [value]
+    return [PathObject(one) if isinstance(value, PathObject) else one for one in text.choices]
+
+
+def for_each_choice(work: Callable[[list[Any]], Any], values: list[Any]) -> Any:
+    """The work's merged results on each way that the values may fall, if those are few."""
+    choices = [choices_of(value) for value in values]
+    if not 1 < math.prod(map(len, choices)) <= MAX_CHOICES:
+        return work(values)
+    return merged([work(list(chosen)) for chosen in itertools.product(*choices)])

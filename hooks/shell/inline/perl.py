@@ -8,7 +8,7 @@ from ..patterns import expand_glob
 from ..programs.copying import copy_path, destination_in, move_path
 from ..programs.model import Use, spread
 from ..programs.roles import change_mode, make_folder, read, replace, write
-from ..values import UNKNOWN
+from ..values import UNKNOWN, summary
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`[^`]*+`|\bq[qw]?(?:\([^)]*+\)|\{[^}]*+\}|/[^/]*+/)"""
 # Substitutions and patterns are single tokens, so that a word inside one is not taken for a call.
@@ -16,8 +16,9 @@ _PATTERN = (
     r"\b(?:s|tr|y)(?P<d>[/|#!,:@])(?:(?:\\.|(?!(?P=d)).)*+(?P=d)){2}|\bs\{[^}]*+\}\{[^}]*+\}"
     r"|(?:^|(?<=[(~!{;&|,])|(?<=if)|(?<=unless)) *+m?/(?:[^/\\]++|\\.)*+/"
 )
+_ENVIRONMENT = r"""\$?ENV[{\[]["']?(?P<name>\w+)["']?[}\]]"""
 _TOKEN = re.compile(
-    rf"{_STRING}|{_PATTERN}|<[\w./*?-]*\*[\w./*?-]*>|\$?ARGV\[[0-9]\]|[$@]?\w+(?:(?:::|\.(?=[a-z]))\w+)*|=[~=>]|\S",
+    rf"{_STRING}|{_PATTERN}|<[\w./*?-]*\*[\w./*?-]*>|\$?ARGV\[[0-9]\]|{_ENVIRONMENT}|[$@]?\w+(?:(?:::|\.(?=[a-z]))\w+)*|=[~=>]|\S",
     re.S,
 )
 _ENDS = frozenset({";", "}", "{", "or", "and", "if", "unless", "for", "foreach", "do", "|", "&"})
@@ -27,8 +28,11 @@ _VARIABLE = re.compile(r"\$\{?(\w+)\}?|#\{(\w+)\}")
 def _open(use: Use, args: list[str]) -> None:
     """Perl's `open(F, ">", path)` and `open(F, ">path")`."""
     spelled = "".join(args[1:3]).strip()
+    if piped := re.fullmatch(r"(?:\|-?|-\|)(.*)|(.*)\|", " ".join(args[1:]).strip(), re.S):
+        use.shell.run(["sh", "-c", piped[1] or piped[2] or ""])
+        return
     mode = re.match(r"(\+?>>?|\+<|<?)(?::\S+?\)|:utf8|:raw)?\s*", spelled)
-    if mode and "|" not in spelled and not spelled.startswith("&", mode.end()):
+    if mode and not spelled.startswith("&", mode.end()):
         (use.shell.write if mode[1] not in ("", "<") else use.shell.read)(spelled[mode.end() :], use.name)
 
 
@@ -51,6 +55,7 @@ def _transfer(act: Callable[..., None]) -> Callable[[Use, list[str]], object]:
 
 _CALLS = {
     "open": _open,
+    "sysopen": lambda use, args: _open(use, ["", "<" if args[2:3] == ["O_RDONLY"] else ">", *args[1:2]]),
     "File.open File.new": _open_in_ruby,
     "File.write IO.write File.binwrite truncate": _each(write, last=1),
     "File.read File.readlines": _each(read, last=1),
@@ -64,15 +69,15 @@ _CALLS = {
     "make_path": _each(make_folder),
     "chmod File.chmod": _each(change_mode, 1),
     "utime": _each(change_mode, 2),
-    "rename move File::Copy::move File.rename FileUtils.mv": _transfer(move_path),
-    "copy File::Copy::copy FileUtils.cp FileUtils.cp_r": _transfer(copy_path),
+    "rename move mv File::Copy::move File.rename FileUtils.mv": _transfer(move_path),
+    "copy cp File::Copy::copy FileUtils.cp FileUtils.cp_r": _transfer(copy_path),
     "system exec": lambda use, args: use.shell.run(args if args[1:] else ["sh", "-c", *args]),
     "chdir Dir.chdir": lambda use, args: use.shell.enter(args[0]),
 }
 _BY_NAME = spread(_CALLS)
 # Code with none of these words only filters text.
 _MAY_TOUCH_FILES = re.compile(
-    rf"\b(?:{'|'.join(map(re.escape, _BY_NAME))}|sysopen|qx|require|use|eval|File\w*|Dir|IO|Pathname)\b|`|\$\^I"
+    rf"\b(?:{'|'.join(map(re.escape, _BY_NAME))}|qx|require|use|eval|File\w*|Dir|IO|Pathname)\b|`|\$\^I"
 )
 
 
@@ -85,13 +90,20 @@ def analyse(use: Use, code: str, arguments: list[str]) -> None:
     variables = {
         f"{sigil}ARGV[{at}]": [value] for at, value in enumerate(arguments[:10]) for sigil in ("$", "")
     }
-    variables |= {"@ARGV": arguments, "$ARGV": arguments, "shift": arguments[:1]}
+    variables |= {"@ARGV": arguments, "$ARGV": arguments, "shift": arguments[:1], "O_RDONLY": ["O_RDONLY"]}
+    variables |= {
+        match[0]: [shell.scalar(match["name"])] for match in re.finditer(_ENVIRONMENT, code[:20_000])
+    }
     state = shell.state
     for at, token in enumerate(tokens):
         shell.budget.spend()
         name = "File.open" if token == "open" and use.name.startswith("ruby") else token
         if token == "I" and tokens[at - 2 : at] == ["$", "^"]:
             variables["$^I"] = []
+        elif token == "=" and tokens[at - 1] == ")":
+            names = list(itertools.takewhile(lambda one: one != "(", tokens[max(at - 20, 0) : at - 1][::-1]))
+            values = _arguments(use, tokens, at + 1, variables)
+            variables |= {name: [value] for name, value in zip(names[::-2], values, strict=False)}
         elif token == "=" and at:
             variables[tokens[at - 1]] = _arguments(use, tokens, at + 1, variables)
         elif token in ("for", "foreach") and "(" in tokens[at : at + 4]:
@@ -99,6 +111,10 @@ def analyse(use: Use, code: str, arguments: list[str]) -> None:
             variables[tokens[start - 1] if start > at + 1 else "$_"] = _arguments(
                 use, tokens, start, variables
             )
+        elif token in ("find", "finddepth") and "}" in tokens[at : at + 200]:
+            # File::Find, whose folders follow the block that is given each file.
+            folders = _arguments(use, tokens, tokens.index("}", at) + 1, variables)
+            variables["$_"] = variables["$File::Find::name"] = [f"{one}/{UNKNOWN}" for one in folders]
         elif token.startswith("`"):
             shell.run(["sh", "-c", _text(token, variables)])
         elif name in _BY_NAME:
@@ -119,7 +135,7 @@ def analyse(use: Use, code: str, arguments: list[str]) -> None:
 def _text(token: str, variables: dict[str, list[str]]) -> str:
     def value(match: re.Match[str]) -> str:
         values = variables.get(f"${match[1]}" if match[1] else match[2], [])
-        return values[0] if len(values) == 1 else UNKNOWN
+        return values[0] if len(values) == 1 else summary(values or [""])
 
     return token[1:-1] if token[0] == "'" else _VARIABLE.sub(value, token[1:-1])[:5000]
 

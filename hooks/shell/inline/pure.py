@@ -1,5 +1,6 @@
 """Library calls that only compute: with paths, text, regular expressions, lists and dicts."""
 
+import contextlib
 import functools
 import json
 import os
@@ -99,14 +100,18 @@ def all_matches(call: Arguments, pattern: Pattern, text: str) -> list[Any]:
     return [one if isinstance(one, str) else list(one) for one in found]
 
 
-def substituted(call: Arguments, pattern: Pattern, replacement: str, text: str) -> str:
+def substituted(call: Arguments, pattern: Pattern, replacement: str, text: str) -> list[Any]:
+    """The new text, and the number of matches."""
     regex = _searchable(call, pattern, text)
-    if not regex or len(text) * len(replacement) > MAX_TEXT:
-        return UNKNOWN
-    try:
-        return regex.sub(replacement, text)
-    except re.error, IndexError:
-        return UNKNOWN
+    if regex and len(text) * len(replacement) <= MAX_TEXT:
+        with contextlib.suppress(re.error, IndexError):
+            return list(regex.subn(replacement, text))
+    return [UNKNOWN, UNKNOWN]
+
+
+def flattened(items: list[Any]) -> list[Any]:
+    groups = [item if isinstance(item, list) else [item] for item in items]
+    return [one for group in groups for one in group] if sum(map(len, groups)) <= MAX_ITEMS else [UNKNOWN]
 
 
 def append(call: Arguments, items: list[Any]) -> None:

@@ -27,8 +27,18 @@ _HARMLESS = re.compile(
     r"|os\.(stat|lstat|getpid|access|readlink|cpu_count)$|shutil\.which$"
 )
 _CONSTANTS = {"__name__": "__main__", "os.sep": "/", "os.path.sep": "/", "os.pardir": "..", "os.curdir": "."}
-_PATH_FIELDS = ("parent", "name", "stem", "suffix", "parts", "parents", "path")
-_ONLY_OF_PATHS = ("write_text", "write_bytes", "unlink", "rmdir", "mkdir", "touch", "symlink_to")
+_PATH_FIELDS = ("parent", "name", "stem", "suffix", "parts", "parents", "path", "info")
+_ONLY_OF_PATHS = (
+    "write_text",
+    "write_bytes",
+    "unlink",
+    "rmdir",
+    "mkdir",
+    "touch",
+    "symlink_to",
+    "copy_into",
+    "move_into",
+)
 
 
 def analyse(use: Use, code: str, arguments: list[str]) -> Text:
@@ -69,14 +79,16 @@ class Python(Evaluator):
             return re.RegexFlag[dotted[3:]].value if dotted[3:] in re.RegexFlag.__members__ else UNKNOWN
         if dotted.startswith("os.O_"):
             return getattr(os, dotted[3:], UNKNOWN)
-        return constants.get(dotted) or Name(dotted.removeprefix("builtins.")[:200])
+        return constants.get(dotted) or Name(
+            dotted.removeprefix("builtins.").removeprefix("compression.")[:200]
+        )
 
     def attribute(self, owner: Any, name: str) -> Any:
         if isinstance(owner, OpenFile) and name == "name":
             return owner.path
         if not isinstance(owner, PathObject) or name not in _PATH_FIELDS:
             return Method(owner, name)
-        if name == "path" or (owner.text.endswith(UNKNOWN) and name == "parent"):
+        if name in ("path", "info") or (owner.text.endswith(UNKNOWN) and name == "parent"):
             return owner
         value = getattr(PurePosixPath(owner.text[:5000]), name)
         if name in ("parents", "parts"):
@@ -88,6 +100,8 @@ class Python(Evaluator):
     def invoke(self, callee: Name | Method, args: list[Any], keywords: dict[str, Any]) -> Any:
         if isinstance(callee, Name):
             action = _FUNCTIONS.get(callee.dotted)
+            if action is None and callee.dotted.startswith("pathlib.Path."):
+                action = python_files.PATH_METHODS.get(callee.dotted.removeprefix("pathlib.Path."))
             if action is None and not _HARMLESS.match(callee.dotted):
                 self.shell.opaque(self.use.name)
                 action = python_files.SAVING.get(callee.dotted.rpartition(".")[2])

@@ -2,17 +2,19 @@
 
 import os
 import re
+from collections.abc import Callable
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
 from ..disk import child
 from ..programs.archives import unpack
+from ..programs.copying import copy_path, move_path
 from ..programs.model import spread
 from ..values import UNKNOWN, force
 from . import actions
 from .calls import Action, Arguments
-from .objects import Archive, Instance, OpenFile, PathObject, Walk, is_known, text_of
+from .objects import Archive, Instance, Name, OpenFile, PathObject, Walk, is_known, text_of
 from .pure import on_path, parsed_json
 
 _ARCHIVE_SUFFIXES = {"gztar": ".tar.gz", "bztar": ".tar.bz2", "xztar": ".tar.xz"}
@@ -32,7 +34,7 @@ def _pure(method: str) -> Action:
     """A method of paths that does not look at the disk."""
 
     def apply(path: str, *args: str) -> Any:
-        if method == "match" and sum(map(len, args)) > 100:
+        if method.endswith("match") and sum(map(len, args)) > 100:
             return UNKNOWN
         result = getattr(PurePosixPath(path), method)(*args)
         if isinstance(result, bool):
@@ -50,9 +52,15 @@ def _with_suffix(call: Arguments) -> PathObject:
     return PathObject(os.path.splitext(call.path)[0] + call.text(1, "suffix"))
 
 
-def _renamed(call: Arguments) -> PathObject:
-    actions.rename(call)
-    return PathObject(call.target)
+def _transfer(act: Callable[..., None], into: bool = False) -> Action:
+    """A method that copies or moves a path to its target, or `into` it, and returns the new path."""
+
+    def apply(call: Arguments) -> PathObject:
+        target = child(call.target, os.path.basename(call.path.rstrip("/"))) if into else call.target
+        act(call.shell, call.by, call.path, target)
+        return PathObject(target)
+
+    return apply
 
 
 def _link_to(call: Arguments, symbolic: bool) -> None:
@@ -64,20 +72,24 @@ def _home(call: Arguments) -> str:
     return re.sub(r"^~(?=/|$)", lambda _: call.shell.scalar("HOME"), call.text(0, default="~"))
 
 
+def _expanded(call: Arguments) -> str:
+    return re.sub(r"\$\{?(\w+)\}?", lambda name: call.shell.scalar(name[1])[:1000], call.text(0)[:1000])
+
+
 def _children(call: Arguments) -> list[str]:
     return [child(call.text(0, default="."), name) for name in actions.list_folder(call)]
 
 
-def _walk(call: Arguments) -> list[Any]:
+def _walk(call: Arguments, spelled: Callable[[str], Any] = str) -> list[Any]:
     disk, top = call.shell.disk, call.shell.resolve(call.path)
     if UNKNOWN in top:
-        return [[call.path, [UNKNOWN], [UNKNOWN]]]
-    levels: dict[str, list[Any]] = {"": [call.path, [], []]}
+        return [[spelled(call.path), [UNKNOWN], [UNKNOWN]]]
+    levels: dict[str, list[Any]] = {"": [spelled(call.path), [], []]}
     for path, kind in disk.walk(top, lambda name: name == ".git"):
         folder, _, name = path.rpartition("/")
         levels[folder][1 if kind == "folder" else 2].append(name)
         if kind == "folder":
-            levels[path] = [child(call.path, path), [], []]
+            levels[path] = [spelled(child(call.path, path)), [], []]
     return Walk(levels.values())
 
 
@@ -108,6 +120,13 @@ def _extract(call: Arguments) -> None:
     unpack(call.shell, call.by, path, call.text(1, "path", "extract_dir", default="."))
 
 
+def _extract_one(call: Arguments) -> Any:
+    if not isinstance(call.get(0), Archive):
+        return NotImplemented
+    call.shell.write(path := child(call.text(2, "path", default="."), call.text(1, "member")), call.by)
+    return path
+
+
 def _make_archive(call: Arguments) -> None:
     kind = call.text(1, "format")
     call.shell.write(call.text(0, "base_name") + _ARCHIVE_SUFFIXES.get(kind, f".{kind}"), call.by)
@@ -121,12 +140,14 @@ def _saves(call: Arguments) -> Any:
     return NotImplemented
 
 
-def _write(call: Arguments) -> Any:
-    """`file.write(text)`, or the `tree.write(path)` of a library."""
-    result = actions.write_to_open_file(call)
-    if call.get(0) == UNKNOWN and re.fullmatch(r"[\w./-]{1,200}\.xml", call.text(1)):
-        call.shell.write(call.text(1), call.by)
-    return result
+def _xml_tree(call: Arguments) -> Instance:
+    call.shell.read(call.path, call.by)
+    return Instance({"write": Name("xml.etree.ElementTree.ElementTree.write")})
+
+
+def _write_xml(call: Arguments) -> None:
+    if isinstance(call.get(0), str | PathObject):
+        call.shell.write(call.path, call.by)
 
 
 def _dump(call: Arguments, file: Any) -> None:
@@ -191,10 +212,16 @@ SAVING: dict[str, Action] = spread(
 
 FUNCTIONS: dict[str, Action] = spread(
     {
-        "open io.open codecs.open gzip.open bz2.open lzma.open": actions.open_file,
-        "logging.FileHandler": partial(actions.open_file, default_mode="a"),
+        "open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open zstd.open": actions.open_file,
+        "gzip.GzipFile bz2.BZ2File lzma.LZMAFile zstd.ZstdFile": actions.open_file,
+        "logging.FileHandler logging.handlers.RotatingFileHandler": partial(
+            actions.open_file, default_mode="a"
+        ),
+        "xml.etree.ElementTree.parse xml.etree.ElementTree.ElementTree": _xml_tree,
+        "xml.etree.ElementTree.ElementTree.write": _write_xml,
         "os.open": _open_descriptor,
-        "os.remove os.unlink os.rmdir os.removedirs shutil.rmtree": actions.remove,
+        "os.remove os.unlink os.rmdir os.removedirs": actions.remove,
+        "shutil.rmtree": partial(actions.remove, tree=True),
         "os.mkdir os.makedirs": actions.make_folder,
         "os.rename os.replace os.renames": actions.rename,
         "os.chmod os.chown os.utime shutil.chown": actions.change_mode,
@@ -211,6 +238,7 @@ FUNCTIONS: dict[str, Action] = spread(
         "subprocess.check_output subprocess.getoutput": _output_of,
         "os.path.abspath os.path.realpath": actions.absolute,
         "os.path.expanduser": _home,
+        "os.path.expandvars": _expanded,
         "os.path.exists": actions.is_kind("file", "folder", "special"),
         "os.path.isfile": actions.is_kind("file"),
         "os.path.isdir": actions.is_kind("folder"),
@@ -222,12 +250,12 @@ FUNCTIONS: dict[str, Action] = spread(
         "shutil.copymode shutil.copystat": lambda call: call.shell.touch(call.target, call.by),
         "shutil.make_archive": _make_archive,
         "shutil.unpack_archive": _extract,
-        "zipfile.ZipFile tarfile.open": _open_archive,
+        "zipfile.ZipFile tarfile.open tarfile.TarFile": _open_archive,
         "sqlite3.connect": _connect,
         "shelve.open dbm.open": _open_database,
         "urllib.request.urlretrieve": _download,
         "fileinput.input fileinput.FileInput": _edit_in_place,
-        "glob.glob glob.iglob": lambda call: actions.glob(call, "", call.path),
+        "glob.glob glob.iglob": actions.find_files,
         "pathlib.Path pathlib.PurePath pathlib.PosixPath": _as_path(on_path(os.path.join)),
         "pathlib.Path.cwd": _as_path(lambda call: call.shell.state.cwd),
         "pathlib.Path.home": _as_path(_home),
@@ -255,7 +283,11 @@ PATH_METHODS: dict[str, Action] = spread(
         "chmod": actions.change_mode,
         "unlink rmdir": actions.remove,
         "mkdir": actions.make_folder,
-        "rename replace": _renamed,
+        "rename replace move": _transfer(move_path),
+        "move_into": _transfer(move_path, into=True),
+        "copy": _transfer(copy_path),
+        "copy_into": _transfer(copy_path, into=True),
+        "walk": partial(_walk, spelled=PathObject),
         "symlink_to": partial(_link_to, symbolic=True),
         "hardlink_to": partial(_link_to, symbolic=False),
         "exists": actions.is_kind("file", "folder", "special"),
@@ -276,14 +308,16 @@ PATH_METHODS: dict[str, Action] = spread(
         "relative_to": _as_path(_pure("relative_to")),
         "is_relative_to": _pure("is_relative_to"),
         "match": _pure("match"),
+        "full_match": _pure("full_match"),
     }
 )
 
 METHODS: dict[str, Action] = SAVING | spread(
     {
-        "write writelines": _write,
+        "write writelines": actions.write_to_open_file,
         "read": _file_text,
         "readlines __iter__": _file_lines,
         "extractall": _extract,
+        "extract": _extract_one,
     }
 )

@@ -1,5 +1,7 @@
 """The tables of Python's built-in functions, and of library calls that only compute."""
 
+import copy
+import itertools
 import os
 import re
 import shlex
@@ -78,6 +80,16 @@ def _mapped(call: Arguments, function: Any, sources: list[Any]) -> list[Any]:
     return [call.evaluator.call(function, list(row)) for row in rows]
 
 
+def _product(call: Arguments) -> list[Any]:
+    rows = list(itertools.islice(itertools.product(*map(items_of, call.values[:5])), MAX_ITEMS))
+    call.shell.budget.spend(len(rows))
+    return [list(row) for row in rows] if len(rows) < MAX_ITEMS and not call.keywords else [UNKNOWN]
+
+
+def _copied(call: Arguments) -> Any:
+    return copy.copy(value) if isinstance(value := call.get(0), list | dict) else UNKNOWN
+
+
 def _filtered(call: Arguments) -> list[Any]:
     test, items = call.get(0), call.evaluator.items(call.get(1))
     verdicts = items if test is None else _mapped(call, test, [items])
@@ -129,6 +141,10 @@ def _search(call: Arguments, how: str) -> Any:
     return pure.matched(call, _pattern(call, 2), call.text(1), how)
 
 
+def _substituted(call: Arguments) -> list[Any]:
+    return pure.substituted(call, _pattern(call, 4), call.text(1), call.text(2))
+
+
 def _group(call: Arguments) -> Any:
     groups, name = call.get(0), call.get(1, default=0)
     return groups.get(name, UNKNOWN) if isinstance(groups, dict) and isinstance(name, str | int) else UNKNOWN
@@ -140,7 +156,8 @@ _REGEX_ACTIONS: dict[str, Action] = {
     "match": partial(_search, how="match"),
     "fullmatch": partial(_search, how="fullmatch"),
     "findall": lambda call: pure.all_matches(call, _pattern(call, 2), call.text(1)),
-    "sub": lambda call: pure.substituted(call, _pattern(call, 4), call.text(1), call.text(2)),
+    "sub": lambda call: _substituted(call)[0],
+    "subn": _substituted,
 }
 
 FUNCTIONS: dict[str, Action] = spread(
@@ -152,7 +169,7 @@ FUNCTIONS: dict[str, Action] = spread(
         "list tuple set frozenset iter collections.deque": _items,
         "sorted": lambda call: pure.in_order(_items(call), call.option("reverse")),
         "reversed": lambda call: _items(call)[::-1],
-        "dict collections.OrderedDict": _dict,
+        "dict frozendict collections.OrderedDict": _dict,
         "any": lambda call: pure.holds_for_any(_items(call)),
         "all": lambda call: pure.holds_for_all(_items(call)),
         "min max": lambda call: merged((call.values if call.values[1:] else _items(call)) or [UNKNOWN]),
@@ -162,9 +179,9 @@ FUNCTIONS: dict[str, Action] = spread(
         "enumerate": _enumerated,
         "zip": lambda call: [list(row) for row in zip(*map(items_of, call.values[:5]), strict=False)],
         "range": _range,
-        "itertools.chain": lambda call: [item for one in call.values[:20] for item in items_of(one)][
-            :MAX_ITEMS
-        ],
+        "itertools.chain": lambda call: pure.flattened([items_of(one) for one in call.values]),
+        "itertools.chain.from_iterable": lambda call: pure.flattened([items_of(one) for one in _items(call)]),
+        "itertools.product": _product,
         "functools.partial": lambda call: Bound(call.get(0), call.values[1:], call.keywords),
         "collections.namedtuple": _named_tuple,
         "types.SimpleNamespace": lambda call: Instance(call.keywords),
@@ -197,6 +214,7 @@ METHODS: dict[str, Action] = spread(
         "update setdefault": pure.update,
         "items": lambda call: pairs_of(call.get(0)),
         "keys": _items,
+        "copy": _copied,
         "values": lambda call: [pair[-1] for pair in pairs_of(call.get(0))],
         "get": _looked_up,
         "group": _group,

@@ -23,7 +23,8 @@ MAX_MEMBERS = 3000
 _LISTING = "\0members\n"
 _TAR_VALUES = (
     "-f --file -C --directory -T --files-from -X --exclude-from --exclude --strip-components --transform --xform "
-    "-I --use-compress-program -b -H --format --owner --group --mode --mtime --to-command -g"
+    "-I --use-compress-program -b -H --format --owner --group --mode --mtime --to-command -g --listed-incremental "
+    "--index-file"
 )
 _TAR = Syntax(names(_TAR_VALUES))
 _SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "zstd": ".zst", "lz4": ".lz4"}
@@ -32,6 +33,10 @@ _UNPACKERS = {"gunzip": "gzip", "bunzip2": "bzip2", "unxz": "xz", "unzstd": "zst
 
 def listing_of(members: list[str]) -> str:
     return _LISTING + join_lines(members)
+
+
+def _marked(name: str, is_folder: bool) -> str:
+    return f"{name}/" if is_folder else name
 
 
 def members_of(shell: Shell, path: str) -> list[str] | None:
@@ -60,7 +65,7 @@ def _list_file(shell: Shell, path: str) -> list[str] | None:
                 # Reaching the next header means unpacking all that comes before it.
                 if member.offset_data + member.size > 4 * MAX_ARCHIVE or shell.budget.tired:
                     return None
-                members.append(member.name + "/" * member.isdir())
+                members.append(_marked(member.name, member.isdir()))
         return members
     except OSError, EOFError, ValueError, tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError:
         return None
@@ -85,10 +90,9 @@ def _packed(shell: Shell, folder: str, paths: list[str], excluded: list[str]) ->
     members = []
     for path in paths:
         resolved = shell.resolve(os.path.join(folder, path), follow=False)
-        is_folder = shell.disk.kind(resolved) == "folder"
-        members.append(path.rstrip("/") + "/" * is_folder)
+        members.append(_marked(path.rstrip("/"), shell.disk.kind(resolved) == "folder"))
         members += [
-            child(path, below) + "/" * (kind == "folder") for below, kind in shell.disk.walk(resolved)
+            _marked(child(path, below), kind == "folder") for below, kind in shell.disk.walk(resolved)
         ]
     return listing_of([name for name in members if not any(matches_path(glob, name) for glob in excluded)])
 
@@ -105,6 +109,8 @@ def _tar(use: Use) -> None:
     folder = os.path.join(".", *use.values("-C", "--directory")[:20])
     if use.has("--to-command", "-I", "--use-compress-program", "--checkpoint-action"):
         shell.opaque(use.name)
+    for path in use.values("--index-file", "-g", "--listed-incremental"):
+        write(use, path)
     if use.has("-x", "--extract", "--get") and not use.has("-O", "--to-stdout", "--to-command"):
         if use.has("--one-top-level"):
             folder = child(
@@ -197,7 +203,17 @@ def _seven_zip(use: Use) -> None:
         write(use, archive)
 
 
+def _library(use: Use) -> None:
+    """ar, whose first word says what it does."""
+    key, archive = [*use.args, "", ""][:2]
+    if "x" in key:
+        fill(use, ".")
+    elif not set("rqdms").isdisjoint(key):
+        write(use, archive)
+
+
 TABLE: dict[str, Program] = {
+    "ar": program(nature="opaque", handler=_library),
     "tar gtar bsdtar": program(valued=_TAR_VALUES, handler=_tar, output=None),
     "unzip": program(valued="-d -P", dry="-l -t -p -c -v -Z -z", handler=_unzip),
     "zip": program(valued="-x -i -P -b", handler=_zip),

@@ -191,6 +191,10 @@ def _filter(use: Use) -> Callable[[str], bool]:
         name, equals, value = arg.partition("=")
         if name in ("--include", "--exclude"):
             rules.append((name == "--exclude", value if equals else following))
+        elif name in ("-f", "--filter"):
+            verb, _, glob = (value if equals else following).partition(" ")
+            if verb in ("-", "exclude", "+", "include"):
+                rules.append((verb in ("-", "exclude"), glob))
 
     def excluded(path: str) -> bool:
         use.shell.budget.spend(len(rules))
@@ -205,7 +209,7 @@ def _mirror(use: Use, source: str, destination: str, name: str, excluded: Callab
     if disk.kind(target) != "folder":
         _copy(shell, use.name, origin, target)
         return
-    prefix = name + "/" * bool(name)
+    prefix = f"{name}/" if name else ""
     wanted = {path: kind for path, kind in disk.walk(origin) if not excluded(prefix + path)}
     if any(option.startswith("--del") for option in use.options):
         for path, kind in list(disk.walk(target)):

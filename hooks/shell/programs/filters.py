@@ -1,16 +1,16 @@
 """What the small text and path tools print, for commands that go on to use it as a list of files."""
 
-import binascii
+import itertools
 import os
 import re
 import time
+lazy import binascii
 lazy import shutil
 
 import msgspec
 
 from ..disk import child
 from ..shell import Shell
-from ..syntax.escapes import unescape
 from ..values import (
     MAX_TEXT,
     MAYBE,
@@ -24,6 +24,7 @@ from ..values import (
     status_of,
 )
 from .model import Use
+lazy from ..syntax.escapes import unescape
 
 _CHARACTER_CLASSES = {"[:upper:]": "A-Z", "[:lower:]": "a-z", "[:digit:]": "0-9", "[:space:]": " \t\n\r"}
 
@@ -78,6 +79,26 @@ def reversed_lines(use: Use) -> str:
 
 def reversed_characters(use: Use) -> str:
     return join_lines([UNKNOWN if UNKNOWN in line else line[::-1] for line in split_lines(use.input())])
+
+
+def pasted(use: Use) -> str:
+    divider = unescape(use.value("-d", "--delimiters") or "\t")
+    if len(divider) != 1 or len(use.operands) > 10 or use.operands.count("-") > 1:
+        return UNKNOWN
+    columns = [split_lines(use.input([path])) for path in use.operands or ["-"]]
+    rows = columns if use.has("-s", "--serial") else itertools.zip_longest(*columns, fillvalue="")
+    return join_lines([divider.join(row) for row in rows])
+
+
+def common_lines(use: Use) -> str:
+    """comm, when it prints only one of its columns."""
+    texts = [use.input([path]) for path in use.operands[:3]]
+    if len(texts) != 2 or UNKNOWN in "".join(texts):
+        return UNKNOWN
+    first, second = (set(split_lines(text)) for text in texts)
+    columns = {"-1": first - second, "-2": second - first, "-3": first & second}
+    shown = [lines for option, lines in columns.items() if not use.has(option)]
+    return join_lines(sorted(shown[0])) if len(shown) == 1 else UNKNOWN
 
 
 def _span(first: str, dash: str, last: str) -> slice:
@@ -142,12 +163,8 @@ def decoded(use: Use) -> str:
 def json_fields(use: Use) -> str:
     """jq, for a filter that is only a path, such as `.files[].name`."""
     query = "".join(use.operands[:1]).replace(" | .", ".")
-    if not re.fullmatch(r"(?:\.\w*+|\[[0-9]{0,6}\]){1,20}", query) or use.options.keys() - {
-        "-r",
-        "--raw-output",
-        "-e",
-        "-c",
-    }:
+    is_path = re.fullmatch(r"(?:\.\w*+|\[[0-9]{0,6}\]){1,20}", query)
+    if not is_path or use.options.keys() - {"-r", "--raw-output", "-e", "-c"}:
         return UNKNOWN
     try:
         values = [msgspec.json.decode(use.input(use.operands[1:]))]
@@ -218,7 +235,7 @@ def numbers(use: Use) -> str:
     first = values[0] if len(values) > 1 else 1
     step = values[1] if len(values) > 2 and values[1] else 1
     found = range(first, values[-1] + (1 if step > 0 else -1), step)
-    width = max(map(len, use.operands)) * use.has("-w")
+    width = max(map(len, use.operands)) if use.has("-w") else 0
     return UNKNOWN if found[2000:] else join_lines([str(number).zfill(width) for number in found])
 
 
@@ -240,11 +257,9 @@ def listing(use: Use) -> str:
             lines.append(path if UNKNOWN in path else UNKNOWN)
         elif kind == "folder" and not use.has("-d"):
             names = [name for name in shell.disk.names(resolved) if use.has("-a", "-A") or name[0] != "."]
-            marked = [
-                name + "/" * (use.has("-p", "-F") and shell.kind(child(path, name)) == "folder")
-                for name in names
-            ]
-            lines += [f"{path}:"] * (len(use.operands) > 1) + marked
+            if use.has("-p", "-F"):
+                names = [f"{name}/" if shell.kind(child(path, name)) == "folder" else name for name in names]
+            lines += [f"{path}:", *names] if len(use.operands) > 1 else names
         elif kind != "missing" or shell.disk.stale:
             lines.append(path)
     text = join_lines(lines[::-1] if use.has("-r") else lines)

@@ -27,6 +27,7 @@ _LISTING_OPTIONS = re.compile(
 _DIFF_OPTIONS = re.compile(
     r"--|-[Rpu]|-U[0-9]+|--(cached|staged|binary|no-color|no-ext-diff|unified=[0-9]+|quiet|exit-code)"
 )
+_NAMES_ONLY = names("--name-only --name-status --stat --numstat --shortstat --quiet -l")
 _CONFIG_CHANGES = names("--unset --unset-all --add --remove-section --rename-section -e --edit")
 _BRANCH_FILTERS = names("--merged --no-merged --list --contains --show-current --format --no-color -r -a")
 _NEVER_RUN_DRIVERS = {
@@ -79,6 +80,15 @@ def _difference(use: Use) -> str:
     return join_lines([*headers, UNKNOWN]) if headers else ""
 
 
+def _committed_names(use: Use) -> str:
+    """log and show, when they print only the names of files."""
+    others = [arg for arg in use.args if not re.fullmatch(r"--(format|pretty)=(t?format:)?", arg)]
+    plain = all(re.fullmatch(r"[^-].*|--|--name-only|-n?[0-9]*|--diff-filter=\w+", arg) for arg in others)
+    if not plain or others == use.args or not use.has("--name-only"):
+        return UNKNOWN
+    return _answer(use, use.name.removeprefix("git "), "--no-show-signature", "--format=", *others)
+
+
 def _revision(use: Use) -> str:
     if use.args == ["--show-toplevel"] and UNKNOWN not in use.state.cwd:
         return root_of(use) + "\n"
@@ -103,6 +113,8 @@ def _diff(use: Use) -> Status | None:
     if use.has("--no-index"):
         for path in use.operands:
             search(use, path)
+    else:
+        _show_files(use)
     if not use.has("--quiet", "--exit-code"):
         return None
     is_as_found = not (shell.disk.changed or shell.disk.stale or shell.git_history)
@@ -110,8 +122,26 @@ def _diff(use: Use) -> Status | None:
     return MAYBE if UNKNOWN in changed else status_of(not changed)
 
 
+def _show_files(use: Use, skip: int = 0) -> None:
+    """A subcommand that prints lines of the files that it is given reads them."""
+    if _NAMES_ONLY.isdisjoint(use.options):
+        for path in use.operands[skip:]:
+            if use.shell.kind(path) == "file":
+                read(use, path)
+
+
+def _log(use: Use) -> None:
+    if use.has("-p", "-u", "--patch"):
+        _show_files(use)
+
+
+def _grep(use: Use) -> None:
+    _show_files(use, skip=0 if use.has("-e") else 1)
+
+
 def _show(use: Use) -> None:
     """`REVISION:PATH` reads a version of the file."""
+    _show_files(use)
     for operand in use.operands:
         revision, _, path = operand.partition(":")
         if path and UNKNOWN not in use.state.cwd and " " not in revision:
@@ -184,13 +214,16 @@ def _changing(handler: Handler, valued: str = "", dry: str = "", nature: Nature 
 
 
 _SUBCOMMANDS = {
-    "log blame annotate shortlog describe rev-list merge-base name-rev show-ref for-each-ref cherry "
+    "log": _looking(_committed_names, _log),
+    "blame annotate": _looking(handler=_show_files),
+    "shortlog describe rev-list merge-base name-rev show-ref for-each-ref cherry "
     "whatchanged check-ignore check-attr count-objects range-diff diff-index diff-files show-branch var version help "
     "ls-remote verify-commit": _looking(),
-    "show cat-file": _looking(handler=_show),
+    "show": _looking(_committed_names, _show),
+    "cat-file": _looking(handler=_show),
     "status ls-tree diff-tree": program(output=_listing),
     "ls-files": program(output=_files),
-    "grep": _looking(lambda use: _listing(use) if use.has("-l", "-L", "--name-only") else UNKNOWN),
+    "grep": _looking(lambda use: _listing(use) if use.has("-l", "-L", "--name-only") else UNKNOWN, _grep),
     "diff": _looking(_difference, _diff),
     "rev-parse": program(output=_revision),
     "branch": program(valued="--format", handler=_acts_if_given_names, output=_branches),

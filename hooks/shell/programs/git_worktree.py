@@ -138,10 +138,9 @@ def force_from_index(use: Use) -> None:
 
 
 def stash(use: Use) -> None:
-    operands = use.operands
-    verb = operands[0] if operands and use.value("--") != "0" else "push"
+    verb, *operands = use.operands if use.operands and use.value("--") != "0" else ["push", *use.operands]
     if verb in ("push", "save"):
-        pathspecs = _pathspecs(use, operands[use.value("--") != "0" :]) if verb == "push" else []
+        pathspecs = _pathspecs(use, operands) if verb == "push" else []
         if use.has("-S", "--staged"):
             status = uncommitted(use, pathspecs)
             _overwrite(use, [path for path, letters in status.items() if letters[0] not in " ?"])
@@ -149,7 +148,7 @@ def stash(use: Use) -> None:
             untracked = use.has("-u", "--include-untracked", "-a", "--all")
             _discard(use, pathspecs, not use.has("-k", "--keep-index"), untracked)
     elif verb in ("pop", "apply") and not any(write.by == use.name for write in use.shell.effects.writes):
-        which = [name for name in operands[1:2] if not name.startswith("-")]
+        which = [name for name in operands[:1] if not name.startswith("-")]
         flags = ("--name-only", "-z", "--no-renames", "--include-untracked")
         _overwrite(use, _names(use, "stash", "show", *flags, *which))
     if verb not in ("list", "show"):

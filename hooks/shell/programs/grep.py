@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ..disk import child
-from ..patterns import Regex, matches, matches_path, posix_regex
 from ..values import FAILED, MAYBE, OK, SOME_NAME, UNKNOWN, Status, join_lines, split_lines
 from .model import Use
+lazy from ..patterns import Regex, matches, matches_path, posix_regex
 
 _RIPGREP_TYPES = {"python": "py", "rust": "rs", "markdown": "md", "ruby": "rb", "yaml": "y*ml", "ts": "ts*"}
 
@@ -96,11 +96,13 @@ def found(use: Use) -> str:
     if use.has("-c", "--count"):
         counts = {path: _count(use, regexes, path) for path in _files(use)}
         shown = [path for path, count in counts.items() if count != "0" or use.name != "rg"]
-        return join_lines([f"{path}:" * named + counts[path] for path in shown])
+        return join_lines([f"{path}:{counts[path]}" if named else counts[path] for path in shown])
     lines = []
     for path in _files(use):
         for number, line, sure in _selected(use, regexes, path):
-            prefix = f"{path}:" * named + f"{number}:" * use.has("-n")
+            prefix = f"{path}:" if named else ""
+            if use.has("-n"):
+                prefix += f"{number}:"
             if not use.has("-o"):
                 lines.append(prefix + line)
             elif sure and len(regexes) == 1 and regexes[0]:

@@ -31,7 +31,7 @@ def _code(use: Use, *inline_options: str) -> tuple[str, list[str]]:
 def _shell(use: Use) -> Status:
     if use.operands and use.operands[0].startswith("+"):
         # Options that are switched off, such as `+e` and `+o posix`, hide those that follow them.
-        use.options, use.operands = _SHELL.parse(use.operands[1 + use.operands[0].endswith("o") :])
+        use.options, use.operands = _SHELL.parse(use.operands[2 if use.operands[0].endswith("o") else 1 :])
         return _shell(use)
     shell, operands = use.shell, use.operands
     if use.has("-c"):
@@ -47,7 +47,9 @@ def _shell(use: Use) -> Status:
         }
         # Variables that were never exported are not set in the new shell.
         variables = dict.fromkeys(state.variables.keys() - {"HOME", "TMPDIR", "PATH", "IFS"}) | inherited
-        options = {*use.values("-O", "-o"), *(["errexit"] if use.has("-e") else [])}
+        options = set(use.values("-O", "-o"))
+        if use.has("-e"):
+            options.add("errexit")
         shell.state = replace(
             state, variables=variables, arguments=tuple(arguments), options=frozenset(options)
         )
@@ -84,7 +86,8 @@ def _node(use: Use) -> Status:
     code, arguments = ("", []) if use.has("-v") else _code(use, "-e", "--eval", "-p", "--print")
     printed = UNKNOWN
     if code:
-        printed = javascript.analyse(use, code, [use.name, *arguments[arguments[0] == "-e" :]])
+        given = arguments[1:] if arguments[0] == "-e" else arguments
+        printed = javascript.analyse(use, code, [use.name, *given])
     use.shell.stdout.append(printed)
     return MAYBE
 
@@ -146,7 +149,7 @@ TABLE: dict[str, Program] = {
         output=None,
     ),
     # These are reached through `python -m`.
-    "json.tool": program(valued="--indent", handler=input_then_output),
+    "json json.tool": program(valued="--indent", handler=input_then_output),
     "zipfile tarfile": program(handler=_archive_module),
     "venv virtualenv": program(fill, "-p --python --prompt", nature="opaque"),
 }

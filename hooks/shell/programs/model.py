@@ -1,7 +1,5 @@
 """How a program is described in the tables, and one use of it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import Literal
 
@@ -14,11 +12,11 @@ from .arguments import Options, Syntax, names
 MAX_INPUTS = 1000
 
 # What a program does to one path that it is given.
-type Role = Callable[["Use", str], None]
+type Role = Callable[[Use, str], None]
 # Does what the other fields cannot say. It may return the exit status.
-type Handler = Callable[["Use"], Status | None]
+type Handler = Callable[[Use], Status | None]
 # What it prints. It is asked only if the command goes on to use that.
-type Output = Callable[["Use"], str]
+type Output = Callable[[Use], str]
 # looks: has no effect but those found. acts: has others, though not on files. opaque: may change any file.
 type Nature = Literal["looks", "acts", "opaque"]
 

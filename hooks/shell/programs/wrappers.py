@@ -127,7 +127,9 @@ def _run_each(use: Use, commands: Iterable[list[str]], stand_in: list[str]) -> N
 def _parallel(use: Use) -> None:
     words = use.operands
     at = words.index(":::") if ":::" in words else len(words)
-    template = " ".join(words[:at]) + " {}" * ("{" not in " ".join(words[:at]))
+    template = " ".join(words[:at])
+    if "{" not in template:
+        template += " {}"
     template = re.sub(r"\{[./0-9#%]+\}", UNKNOWN, template)
     items = words[at + 1 :] or split_lines(use.input([]), "\0" if use.has("-0") else "\n")
     scripts = (["sh", "-c", template.replace("{}", shlex.quote(item) if at else item)] for item in items)

@@ -142,6 +142,7 @@ _CURL_VALUES = (
     "-X --request -u --user -A --user-agent -e -b --cookie -m --max-time --connect-timeout --retry -w --write-out "
     "-x --proxy -r -C -E --cacert"
 )
+_SPLIT_VALUES = "-l --lines -b --bytes -n --number -a --suffix-length -C -t --additional-suffix --filter"
 _RSYNC_VALUES = (
     "-e --rsh --exclude --include --exclude-from --include-from --files-from -f --filter --chmod --chown --suffix "
     "--link-dest --compare-dest --timeout --port --max-size --min-size --bwlimit --rsync-path"
@@ -149,15 +150,16 @@ _RSYNC_VALUES = (
 
 TABLE: dict[str, Program] = {
     "rm": program(remove, recursive="-r -R --recursive", output=""),
-    "unlink trash trash-put rimraf": program(
+    "unlink": program(remove, output=""),
+    "trash trash-put rimraf": program(
         lambda use, path: use.shell.remove(path, use.name, tree=True), output=""
     ),
     "rmdir": program(_remove_folder, output=""),
     "shred": program(write, "-n -s --iterations --size", output=""),
     "mkdir": program(make_folder, "-m --mode", output=""),
-    "touch": program(touch, "-d --date -t -r --reference -A", output=""),
+    "touch": program(touch, "-d --date -t -r --reference -A --time", output=""),
     "truncate fallocate": program(_truncate, "-s --size -r --reference -l --length -o", output=""),
-    "mkfifo": program(write, "-m", output=""),
+    "mkfifo": program(write, "-m --mode", output=""),
     "chmod": program(valued="--reference", recursive="-R --recursive", handler=_change_mode, output=""),
     "chown chgrp chflags": program(
         change_mode,
@@ -192,10 +194,14 @@ TABLE: dict[str, Program] = {
         read, "-k --key -t --field-separator -S -T", files={"-o --output": write}, output=filters.sorted_lines
     ),
     "shuf": program(read, "-n -i", files={"-o --output": write}, switches={"-e": lambda use, text: None}),
-    "uniq": program(valued="-f -s -w", handler=input_then_output, output=filters.unique_lines),
+    "uniq": program(
+        valued="-f --skip-fields -s --skip-chars -w --check-chars",
+        handler=input_then_output,
+        output=filters.unique_lines,
+    ),
     "xxd": program(valued="-l -s -c -g -o -n", clusters=False, handler=input_then_output),
-    "split": program(valued="-l -b -n -a -C -t --lines --bytes --additional-suffix --filter", handler=_split),
-    "csplit": program(valued="-f --prefix -b -n", handler=_split),
+    "split": program(valued=_SPLIT_VALUES, handler=_split),
+    "csplit": program(valued="-f --prefix -b --suffix-format -n --digits", handler=_split),
     "iconv": program(read, "-f -t --from-code --to-code", files={"-o --output": write}),
     "base64 base32": program(read, "-w -b", files={"-o --output": write}, output=filters.decoded),
     "tree": program(listed, "-L -I -P", default=".", files={"-o": write}),

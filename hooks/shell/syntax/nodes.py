@@ -1,7 +1,5 @@
 """The syntax tree. A word with nothing to expand is a plain `str`, with its quotes already removed."""
 
-from __future__ import annotations
-
 from msgspec import Struct
 
 

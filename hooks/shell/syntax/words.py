@@ -4,7 +4,6 @@ import re
 from abc import ABC, abstractmethod
 from typing import NoReturn, Self
 
-from .escapes import unescape
 from .nodes import (
     Arithmetic,
     Expandable,
@@ -16,6 +15,7 @@ from .nodes import (
     Substitution,
     Word,
 )
+lazy from .escapes import unescape
 
 MAX_DEPTH = 64
 MAX_TOKENS = 40_000

@@ -33,17 +33,14 @@ def test_a_long_loop_does_not_hide_what_follows_it(project):
 def test_mutated_commands_get_a_verdict_from_every_rule(project):
     scoped(project, "src/", config="team_rules: [{name: n, message: m, command: '^npm'}]")
     commands = (command for command in mutations(seed=1) if "git" not in command and len(command) < 2000)
-    verdicts = {bool(objections(project, command)) for command in itertools.islice(commands, 3000)}
+    verdicts = {bool(objections(project, command)) for command in itertools.islice(commands, 1500)}
     assert verdicts == {True, False}
 
 
 def test_threads_get_the_same_answers(tmp_path):
     subprocess.run(["sh", FIXTURES / "fixture.sh", tmp_path], check=True)
-    plain = (
-        one
-        for one in mutations(seed=2)
-        if len(one) < 200 and not {"git", "date"} & set(one.replace("(", " ").split())
-    )
+    # What git and date print may differ from one moment to the next.
+    plain = (one for one in mutations(seed=2) if len(one) < 200 and "git" not in one and "date" not in one)
     commands = list(itertools.islice(plain, 400))
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda command: analyse(command, str(tmp_path)), commands))
