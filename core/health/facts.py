@@ -49,7 +49,7 @@ class Field(Fact):
     type: str
     key: tuple[str, str]  # the entity and the name, folded
     type_key: str
-    sure: bool  # otherwise `entity` is only the nearest heading
+    sure: bool  # otherwise `entity` is only the nearest heading or word
 
 
 class Figure(Fact):

@@ -50,7 +50,8 @@ def render(run: Run, result: Result, root: Path, folder: Path | None) -> str:
         "",
         _headline(run, result),
     ]
-    lines += _section("At a glance", _overview(run, result))
+    if result.findings or result.resolved:
+        lines += _section("At a glance", _overview(run, result))
     if result.loop == "weekly":
         lines += _section(
             "Backflow by service", _table(run.data.get("services", [])) or ["No service has sent any."]
@@ -58,7 +59,14 @@ def render(run: Run, result: Result, root: Path, folder: Path | None) -> str:
         lines += _section("Backflow by module", _table(run.data.get("modules", [])))
     for check in run.data["checks"]:
         found = [each for each in result.findings if each.check == check]
-        found.sort(key=lambda each: (SEVERITIES.index(each.severity), each.change != "new"))
+        found.sort(
+            key=lambda each: (
+                SEVERITIES.index(each.severity),
+                each.change != "new",
+                each.path or "",
+                each.line or 0,
+            )
+        )
         lines += _section(TITLES.get(check, ""), _listed(found, line))
     lines += _section("Resolved since the last run", _listed(result.resolved, line))
     lines += _section("Metrics", _table(run.data.get("metrics", [])))

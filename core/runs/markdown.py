@@ -13,7 +13,7 @@ _LINK = r":(?=//)|\bwww(?=\.)"
 _ACTIVE_IN_FILE = re.compile(rf"{_LINK}|(?<=\w)@(?=\w)", re.I)
 _ACTIVE_IN_COMMENT = re.compile(rf"{_LINK}|^/|[@#!%](?=\S)|\bGH(?=-\d)", re.I)
 _GAP = "&#8203;"
-_HARMLESS_CODE = re.compile(r"(?<!`)(`\w[\w ./=,-]*`)(?!`)")
+_HARMLESS_CODE = re.compile(r"(?<!`)(`\w[\w ./=,:-]*`)(?!`)")
 
 
 def text(value: object, limit: int = 2000, *, in_file: bool = False) -> str:

@@ -8,6 +8,8 @@ from ..corpus import Corpus, report
 from ..facts import Field, Figure, Page
 from .supersession import Supersession
 
+_NUMBERS = {"number", "int", "long", "float", "double", "decimal"}
+
 
 def check(corpus: Corpus, ledger: Ledger) -> None:
     supersession = Supersession(corpus)
@@ -31,22 +33,25 @@ def _check_fields(pages: list[Page], ledger: Ledger) -> None:
                 continue
             other, standing = first.setdefault(field.key, (page, field))
             if standing.type_key != field.type_key and not _is_refinement(standing.type_key, field.type_key):
-                where = "above" if other is page else f"in {other.name}"
-                message = f"{field.entity}.{field.name} is {field.type} here, but {standing.type} {where}."
-                # With no page for the entity, two tables may only happen to share a title.
-                basis = "observed" if field.key[0] in entities else "derived"
-                severity = "blocking" if basis == "observed" else "warning"
-                hint = "Take the type from the code."
-                report(
-                    ledger,
-                    severity,
-                    page,
-                    field.line,
-                    message,
-                    other=(other, standing.line),
-                    basis=basis,
-                    hint=hint,
-                )
+                # With no page for the entity, or within one page, two tables may be about different things.
+                certain = field.key[0] in entities and other is not page
+                _report_types(ledger, page, field, other, standing, certain)
+
+
+def _report_types(
+    ledger: Ledger, page: Page, field: Field, other: Page, standing: Field, certain: bool
+) -> None:
+    where = "above" if other is page else f"in {other.name}"
+    report(
+        ledger,
+        "blocking" if certain else "warning",
+        page,
+        field.line,
+        f"{field.entity}.{field.name} is {field.type} here, but {standing.type} {where}.",
+        other=(other, standing.line),
+        basis="observed" if certain else "derived",
+        hint="Take the type from the code.",
+    )
 
 
 def _distance(page: Page) -> tuple[bool, bool]:
@@ -54,7 +59,9 @@ def _distance(page: Page) -> tuple[bool, bool]:
 
 
 def _is_refinement(one: str, other: str) -> bool:
-    """decimal(10,2) is a decimal."""
+    """decimal(10,2) is a decimal, and a decimal is a number."""
+    if "number" in (one, other):
+        return {one.partition("(")[0], other.partition("(")[0]} <= _NUMBERS
     return one.startswith(f"{other}(") or other.startswith(f"{one}(")
 
 

@@ -11,11 +11,12 @@ from ..corpus import Corpus, report
 from ..facts import Page
 
 _KNOWS_IT_IS_OLD = re.compile(
-    r"(?i)supersed|deprecat|obsolete|formerly|previously|originally|no longer|until now|historical|\bused to\b"
+    r"(?i)~~|supersed|deprecat|obsolete|formerly|previously|originally|no longer|until now|historical|\bused to\b"
     r"|replac\w+ (?:by |the )?ADR|ADR\S* (?:\w+ ){1,2}replaced|\breplaced by"
     r"|\b(?:old|previous|earlier|former) (?:\w+ )?(?:ADR|decision|rule|policy|approach|design)"
     r"|取代|替代|废弃|作废|不再|曾经|历史上|以前|此前|原先|原来|旧的?(?: ?ADR|决策|方案|规则)"
 )
+_CHANGE_LOG = re.compile(r"(?i)(?:^|/)(?:change-?log|history|release-notes|更新日志|变更记录)\.\w+$")
 
 
 class Supersession:
@@ -44,7 +45,8 @@ class Supersession:
         suspicious = {offer for page in old_pages for offer in page.offers.split("\n")}
         for page in current:
             named = page.related or page.cited_decisions or "[[" in page.needs
-            if (named or not suspicious.isdisjoint(page.needs.split("\n"))) and not is_listing(page.name):
+            is_record = is_listing(page.name) or _CHANGE_LOG.search(page.name)
+            if not is_record and (named or not suspicious.isdisjoint(page.needs.split("\n"))):
                 self._check_page(page, ledger)
 
     def _check_page(self, page: Page, ledger: Ledger) -> None:

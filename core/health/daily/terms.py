@@ -16,10 +16,10 @@ Defined = tuple[Page, Term]
 
 
 def check(corpus: Corpus, ledger: Ledger) -> None:
-    # A page about one term is the glossary's word on it, so it is what the others are held against.
+    # The others are held against a term's own page, or else against the longest glossary.
     pages = sorted(
         (page for page in corpus.pages if page.terms and not page.retired),
-        key=lambda page: page.kind != "term",
+        key=lambda page: (page.kind != "term", -len(page.terms)),
     )
     glossary = [(page, term) for page in pages for term in page.terms]
     _compare(glossary, ledger)

@@ -15,21 +15,24 @@ _TYPES = (
 )
 _OWN_TYPE = r"\w+<[\w<>, ]+>|\w+\[\w*\]|(?:[A-Z][a-z0-9]+){2,}"
 _ITEM = re.compile(
-    rf"\n[-*+] +[*`]*(\w++)[*`]* ?(?:[:：]\** *|[(（]|[-—–] )[*`]*({_OWN_TYPE}|(?i:{_TYPES}))[*`]*"
+    rf"\n(?:[-*+]|\d+\.) +[*`]*(\w++)[*`]* ?(?:[:：]\** *|[(（]|[-—–] |is an? )"
+    rf"[*`]*({_OWN_TYPE}|(?P<standard>(?i:{_TYPES})))[*`]*"
     r"(?=$|[)）,，;；。.（]| [-—–(#])",
     re.M,
 )
 _IS_OF_TYPE = (
     r"[`*]* ?(?:[:：(（]|(?:field )?(?:is (?:of type |stored as )?(?:an? )?|has (?:the )?type )"
-    rf"|(?:字段)?(?:的?类型[是为:：]|是|为)) ?[`*]*(?P<type>{_TYPES})(?![A-Za-z0-9_])(?! (?!in\b|and\b|with\b)[a-z])"
+    rf"|(?:字段)?(?:的?类型[是为:：]|是|为)) ?[`*]*(?P<type>{_TYPES})(?![A-Za-z0-9_])"
+    r"(?! (?!in\b|and\b|with\b|number of\b)[a-z])"
 )
 # Each starts with fixed text, which is found fast. What stands before that is looked at only then.
-_ENTITY = r"(?P<entity>(?<![A-Za-z0-9_./])[A-Z][a-z][A-Za-z0-9_]*|(?<=`)[\u3400-\u9fff]+)"
+_ENTITY = r"(?P<entity>(?<![A-Za-z0-9_./])[A-Za-z][a-z][A-Za-z0-9_]*|[\u3400-\u9fff]{2,})"
 _SENTENCES = [
     (re.compile(before + "$"), re.compile(rest + _IS_OF_TYPE))
     for before, rest in (
-        (_ENTITY, r"\.(?P<name>\w+)"),
-        (_ENTITY + "`? ?", r"的 ?`?(?P<name>[A-Za-z_]+)"),
+        (_ENTITY, r"\.(?P<name>[A-Za-z0-9_]++|[\u3400-\u9fff]{1,8}?)"),
+        (_ENTITY + "`?", r"'s `?(?P<name>\w++)"),
+        (_ENTITY + "`? ?", r"的 ?`?(?P<name>[A-Za-z_]++|[\u3400-\u9fff]{1,8}?(?=字段|的?类型))"),
         (r"(?P<name>\w+)`?", r" field (?:of|on|in) (?:the )?`?(?P<entity>[A-Z]\w+)"),
     )
 ]
@@ -56,10 +59,11 @@ _TYPE_NAME = re.compile(r"(?:[A-Z][a-z0-9]+){2,}")
 
 
 def read(prose: Prose, kind: str) -> list[Field]:
-    found = [*_from_front_matter(prose), *_from_tables(prose, kind), *_from_sentences(prose)]
+    found = [*_from_front_matter(prose), *_from_tables(prose, kind)]
     # The newline in front finds a first item too, and puts each match on its item's line.
     for line, item in prose.find(_ITEM, f"\n{prose.text}"):
-        found.append(_placed(prose, kind, line, item[1], item[2], says_field=False))
+        found.append(_placed(prose, kind, line, item[1], item[2], says_field=bool(item["standard"])))
+    found += _from_sentences(prose)
     return [field for field in found if field.name and field.type_key.strip("-—?")]
 
 
@@ -108,7 +112,9 @@ def _from_sentences(prose: Prose) -> Iterator[Field]:
         for line, match in prose.find(rest):
             if start := before.search(prose.text[max(0, match.start() - 60) : match.start()]):
                 said = start.groupdict() | match.groupdict()
-                yield _field(line, said["entity"], said["name"], said["type"], sure=True)
+                # `order.total` may be any variable, so it counts only if an entity has that name.
+                sure = not said["entity"][0].islower()
+                yield _field(line, said["entity"], said["name"], said["type"], sure=sure)
 
 
 def _placed(prose: Prose, kind: str, line: int, name: str, declared: str, *, says_field: bool) -> Field:

@@ -24,7 +24,7 @@ AVOID = _any_of(
     r"(?:discouraged|deprecated|forbidden|banned|avoid|do not|don't|never|incorrect|wrong|not|instead of)"
     r"(?: (?:use|using|say|write|call it|recommended|(?:name|term|variant|synonym|word|spelling|form)s?|alias|aliases))*",
     r"(?:names|terms|variants|aliases|synonyms|words) to avoid",
-    r"(?:不推荐|不建议|不要|请勿|勿|避免|禁止|禁用|弃用|已?废弃|错误)(?:使用|用|写成|写作|称为|叫做|叫)?的?"
+    r"(?:不推荐|不建议|不要|请勿|勿|避免|禁止|禁用|弃用|已?废弃|错误)(?:使用|用|写成|写作|称为|称|叫做|叫)?的?"
     r"(?:词汇|用词|词|用法|写法|叫法|说法|名称|别名|译法|术语|变体)?",
 )
 # What a glossary says beside its terms.

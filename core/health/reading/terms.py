@@ -28,6 +28,11 @@ _AVOID_CLAUSE = re.compile(
     rf"(?:^|[.,;(—。，；（]) ?(?:{labels.AVOID.pattern})(?: ?[:：]([^.。()（）]+)| ?((?:{_QUOTED}(?:[,、或和/ ]|or)*)+))",
     re.I,
 )
+_UNQUOTED_VARIANT = re.compile(
+    r"(\b(?:avoid|(?:do not|don't|never) (?:use|say|write)) )[`*]+([^`*]{1,40})[`*]+"
+    r"|((?:不要|勿)(?:写成|写作|称为|叫做))(\w{2,8})(?!\w)",
+    re.I,
+)
 _RULE = re.compile(
     rf"(?:use|say|write|prefer|使用|用|写作) ?{_QUOTED}[,，;； (（]*"
     rf"(?:instead of|rather than|over|而不是|而非|{labels.AVOID.pattern}) ?{_QUOTED}",
@@ -134,7 +139,7 @@ def _from_list(prose: Prose, lines: dict[int, str]) -> list[Term]:
     headings = {heading.line: heading for heading in prose.headings}
     current: Term | None = None
     for number, line in lines.items():
-        labelled = _LABELLED.fullmatch(plain(line)) if _ITEM.match(line) else None
+        labelled = _LABELLED.fullmatch(_words(line)) if _ITEM.match(line) else None
         explaining = current and current.definition and current.line in headings
         if heading := headings.get(number):
             is_term = heading.level > 1 and len(heading.text) > 1 and _is_term(heading.text)
@@ -184,8 +189,13 @@ def _take_labelled(term: Term, label: str, text: str) -> bool:
     return True
 
 
+def _words(line: str) -> str:
+    """Plain text, with quotes around a word to avoid, however it was set off."""
+    return plain(_UNQUOTED_VARIANT.sub(r'\1\3"\2\4"', line))
+
+
 def _take_line(term: Term, line: str) -> None:
-    text = plain(line).lstrip("> ")
+    text = _words(line).lstrip("> ")
     if not text or text.startswith(("#", "<", "|", "===", "---")):
         return
     labelled = _LABELLED.fullmatch(text)

@@ -77,6 +77,13 @@ FAULTS = [
     ("contradictions", "zz.md", page("# Notes\n\n## Refund\n\n- **amount**: list<int> ←")),
     ("contradictions", "zz.md", page("Old orders are replaced nightly, as `adr-1` requires. ←")),
     ("contradictions", "zz/ADR-9-window.md", page("# Refund window\n\n30 days. ←")),
+    ("contradictions", "zz.md", page("The refund's `amount` is an integer number of cents. ←")),
+    ("contradictions", "zz.md", page("Mind that `refund.amount` is a float. ←")),
+    ("contradictions", "zz.md", page("# Refund\n\n1. `amount` is an int ←")),
+    ("contradictions", "zz.md", page("# 运单\n\n- 运费：decimal\n\n运单.运费 的类型是 int。 ←")),
+    ("contradictions", "zz.md", page("# 运单\n\n- 运费：decimal\n\n运单的运费字段类型为整数。 ←")),
+    ("terms", "zz.md", page("## Terms\n\n- **Depot**: a hall. Avoid *shed*.\n\n## Use\n\nA shed. ←")),
+    ("terms", "zz.md", page("## 术语\n\n- 网点：分拣处（不要写成站点）\n\n## 用法\n\n送到站点。 ←")),
     ("staleness", "zz.md", page("# Old", updated=f"{days_ago(31)} ←")),
     ("staleness", "zz.md", page("# 旧", updated="2020年3月1日 ←")),
     ("staleness", "zz.md", page("# Odd", updated="last week ←")),
@@ -123,6 +130,7 @@ def test_a_planted_fault_is_found_at_its_line(wiki, check, name, text):
 @pytest.mark.parametrize(
     "text",
     [
+        "`Refund.amount` is a number. See ~~[the window](decisions/0001-window.md)~~.",
         "Say refund, not reimbursement. A refund (见下文) is quick.",
         "## Glossary\n\n- **Gift card**: money on a card (not refundable)\n\n## Use\n\nOrders are refundable.",
         "| 名称 | 英文名 | 类型 |\n|---|---|---|\n| 退款 | returned | bool |",
@@ -131,6 +139,23 @@ def test_a_planted_fault_is_found_at_its_line(wiki, check, name, text):
 )
 def test_what_only_looks_like_a_fault(wiki, text):
     wiki.write(in_knowledge({"zz.md": page(text + "\n")}))
+    assert run(wiki).findings == []
+
+
+def test_the_shorter_glossary_is_the_one_that_strays(wiki):
+    longer = page("# Glossary\n\n- Depot: a sorting hall\n- Lane: a pair of depots\n")
+    wiki.write(in_knowledge({"a.md": page("# Terms\n\n- Lane: one conveyor belt\n"), "b.md": longer}))
+    assert places(run(wiki)) == [("terms", "a.md", 6)]
+
+
+def test_two_tables_on_one_page_do_not_block(wiki):
+    tables = f"# Cart\n\n{FIELDS}| id | uuid |\n\nEach line has:\n\n{FIELDS}| id | int |\n"
+    wiki.write(in_knowledge({"entities/cart.md": page(tables)}))
+    assert [each.severity for each in run(wiki).findings] == ["warning"]
+
+
+def test_a_change_log_may_name_a_superseded_decision(wiki):
+    wiki.write(in_knowledge({"CHANGELOG.md": page("- Added ADR-1.\n")}))
     assert run(wiki).findings == []
 
 
