@@ -32,12 +32,15 @@ def show(
         output.say()
     if repo:
         _failed_outputs(repo, run)
-    for finding in run.by_severity()[:limit]:
+    shown = run.by_severity()[:limit]
+    for finding in shown:
         _finding(finding)
     if len(run.findings) > limit:
         output.say(f"… and {len(run.findings) - limit} more. --json prints them all.", style="dim")
+    said = {each.as_limitation for each in run.evidence if evidence} | {each.message for each in shown}
     for limitation in run.limitations:
-        output.say(f"limitation {limitation}", style="yellow")
+        if limitation not in said:
+            output.say(f"limitation {limitation}", style="yellow")
     mark, colour = DECISIONS.get(run.decision, ("•", ""))
     output.say(f"{mark} {run.decision}: {run.tally()}", style=colour)
     output.say(f"  {run.key}, as of {run.run.as_of}", style="dim")

@@ -7,7 +7,6 @@ from .. import clock
 from ..masking import mask
 from . import weighing
 from .model import (
-    STATUS_PHRASES,
     Basis,
     Evidence,
     EvidenceKind,
@@ -46,12 +45,11 @@ class Ledger:
         """Enter evidence and return its id. If it is `required` and not complete, the run cannot pass."""
         fields = {"observed_at": clock.now(), "scope": self.scope, **more}
         number = f"E-{len(self.evidence) + 1}"
-        self.evidence.append(
-            Evidence(number, kind, source, status, ref=mask(ref), summary=mask(summary), **fields)
-        )
+        entry = Evidence(number, kind, source, status, ref=mask(ref), summary=mask(summary), **fields)
+        self.evidence.append(entry)
         if status != "complete":
-            gap = f"{number} ({ref}) {STATUS_PHRASES[status]}{f': {summary}' if summary else '.'}"
-            (self.unknown if required else self.limit)(gap)
+            self._has_gaps |= required
+            self.limitations.append(entry.as_limitation)
         return number
 
     def find(

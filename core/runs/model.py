@@ -67,6 +67,11 @@ class Evidence(Struct, omit_defaults=True):
     output: Annotated[str, Meta(description="A command's output. It is stored apart, masked.")] = ""
     output_sha256: str = ""
 
+    @property
+    def as_limitation(self) -> str:
+        ending = f": {self.summary}" if self.summary else "."
+        return f"{self.id} ({self.ref}) {STATUS_PHRASES[self.status]}{ending}"
+
 
 class Finding(Struct, omit_defaults=True):
     id: Name
