@@ -17,7 +17,7 @@ from .model import Evidence, Publication, Run
 
 # GitHub takes 65,536 characters.
 COMMENT_LIMIT = 60_000
-_NOWHERE = "It is not the run of a pull request on a forge, so releasing it saves the comment as a file."
+_NOWHERE = "It has no pull request on a forge, so releasing it saves the comment as a file."
 
 
 def publish(repo: Repo, key: str) -> Run:
