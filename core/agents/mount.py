@@ -63,6 +63,9 @@ def occupied(agent: Agent) -> Generator[None]:
             raise StewardError(
                 f"Another `steward agent run` is already at work in {repo.root}.", hint
             ) from error
+        if killed := remounting.take_leftover(repo):  # its agent died with it, and told no hook
+            clear_up(killed)
+            worktrees.vacate(agent)
         try:
             yield
         finally:

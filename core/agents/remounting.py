@@ -40,8 +40,17 @@ def published(repo: Repo, pid: int, plan: Plan) -> Generator[None]:
     try:
         yield
     finally:
-        with contextlib.suppress(OSError):
-            plan.made += _load(repo).plan.made
+        if last := take_leftover(repo):
+            plan.made += last.made
+
+
+def take_leftover(repo: Repo) -> Plan | None:
+    """Withdraw a mount that has ended, and return its last plan."""
+    try:
+        return _load(repo).plan
+    except FileNotFoundError:
+        return None
+    finally:
         _path(repo).unlink(missing_ok=True)
 
 
@@ -83,8 +92,7 @@ def follow(
     `released` replaces what `call` had. With no call, what every call had is taken back.
     """
     with locks.locked(_path(repo).with_suffix(".changing"), timeout=4):
-        if not locks.is_held(worktrees.run_lock(repo)):  # `agent run` was killed
-            _path(repo).unlink(missing_ok=True)
+        if not locks.is_held(worktrees.run_lock(repo)):  # `agent run` was killed, and the next one clears up
             return
         live = _load(repo)
         by_call = {} if call is None else live.released | {call: released}

@@ -14,6 +14,7 @@ from ..errors import StewardError
 from ..repo import CONTEXT_FILE, Repo
 from ..text import count, listed
 from . import branches, ignoring, merged, worktrees
+from .mount_plan import PLACEHOLDER
 from .worktrees import Agent
 lazy from ..knowledge.hub import reminder
 
@@ -165,7 +166,11 @@ def _copy_what_git_lacks(repo: Repo) -> str | None:
     nested = [path for path in git.untracked(repo.root) if path.endswith("/")]
     for path in ignoring.ignored_on_disk(repo) + nested + ignoring.overlooked(repo):
         source, name = repo.root / path, path.rstrip("/")
-        if name == CONTEXT_FILE or rules.is_build_output(name) or _is_copy_of_hooks(source):
+        if (
+            source.name in (CONTEXT_FILE, PLACEHOLDER)
+            or rules.is_build_output(name)
+            or _is_copy_of_hooks(source)
+        ):
             continue
         (copies / name).parent.mkdir(parents=True, exist_ok=True)
         if source.is_dir() and not source.is_symlink():

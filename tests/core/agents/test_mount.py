@@ -162,6 +162,17 @@ def test_one_run_at_a_time_and_signals_reach_the_agent(shop):
     inside(shop, "true")
 
 
+def test_a_killed_runs_session_and_folders_do_not_outlast_the_next_start(shop):
+    order = new_agent(shop, "order", "src/")
+    with shell_inside(shop) as (process, _):
+        order.write_tool("src/a", session_id="first")
+        process.kill()
+    assert order.write_tool("src/a", session_id="second").decision == "deny"
+    inside(shop, "true")
+    assert order.write_tool("src/a", session_id="third").decision == "pass"
+    assert not (order.root / "docs/impact").exists()
+
+
 def test_without_bubblewrap_it_stops_unless_told(shop, tmp_path):
     order = new_agent(shop, "order", "src/")
     (tmp_path / "bin").mkdir()
