@@ -70,7 +70,8 @@ def writes_are_over(repo: Repo, session: str, call: str | None = None) -> None:
     for row in store.connect(repo).execute(query, (str(repo.root), session)).fetchall():
         lease = Lease(*row)
         if call in (None, lease.call):
-            untouched, lease.unwritten = lease.unwritten == _state_of(repo, lease.path), ""
+            untouched = lease.unwritten == _state_of(repo, lease.path)
+            lease.unwritten = ""
             with store.transaction(repo) as db:
                 db.execute(
                     "UPDATE leases SET unwritten = '' WHERE path = ? AND time = ?", (lease.path, lease.time)

@@ -33,12 +33,10 @@ def _enter(pid: int) -> None:
 
 def _set(path: str, writable: bool) -> None:
     name = os.fsencode(path)
-    flags = ctypes.c_ulong(
-        _REMOUNT | _BIND | os.statvfs(path).f_flag & _KEPT_FLAGS | (0 if writable else _READ_ONLY)
-    )
-    if (
-        _libc.mount(None, name, None, flags, None) and ctypes.get_errno() == errno.EINVAL
-    ):  # no mount point yet
+    kept = os.statvfs(path).f_flag & _KEPT_FLAGS
+    flags = ctypes.c_ulong(_REMOUNT | _BIND | kept | (0 if writable else _READ_ONLY))
+    failed = _libc.mount(None, name, None, flags, None)
+    if failed and ctypes.get_errno() == errno.EINVAL:  # it is no mount point yet
         _check(_libc.mount(name, name, None, ctypes.c_ulong(_BIND | _RECURSIVE), None), path)
     _check(_libc.mount(None, name, None, flags, None), path)
 

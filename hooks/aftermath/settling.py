@@ -44,7 +44,8 @@ def follow(scene: Scene) -> list[Request]:
     with watches.editing(scene.repo) as watch:
         over = [each for each in watch.calls if each.session == call.session and _is_ended(scene, each)]
         if call.event == "PostToolUse" and over:
-            scene.facts["watched"], over[0].lapsed = True, False
+            scene.facts["watched"] = True
+            over[0].lapsed = False
             over = [] if over[0].background else over[:1]
         found = _settle(scene, watch) if watch.running else []
         watch.calls = [each for each in watch.calls if not any(each is one for one in over)]
@@ -59,11 +60,9 @@ def _lapse(scene: Scene, watch: Watch) -> None:
     others = {each.session for each in watch.running} - {call.session, ""}
     gone = others - {session.id for session in worktrees.live_sessions(scene.repo)} if others else others
     for each in watch.running:
+        is_ours = (each.session, each.subagent) == (call.session, call.subagent)
         # A session often starts because the host of the last one was killed.
-        has_gone_on = call.event == "SessionStart" or (each.session, each.subagent) == (
-            call.session,
-            call.subagent,
-        )
+        has_gone_on = call.event == "SessionStart" or is_ours
         limit = watches.STEP_SECONDS if has_gone_on else watches.LONGEST_CALL_SECONDS
         each.lapsed = each.session in gone or (not each.background and time.time() - each.started > limit)
 

@@ -78,9 +78,12 @@ def _findings(scene: Scene, changes: list[Change], tampered: list[Change], call:
         if change.path in tampered_paths or _is_hosts_answers(change):
             continue
         if _is_review(scene, change):
-            guarding += [] if _was_committed_alone(scene, change) else [change]
+            if not _was_committed_alone(scene, change):
+                guarding.append(change)
+        elif scope.may_write(change.path):
+            inside.append(change)
         else:
-            (inside if scope.may_write(change.path) else outside).append(change)
+            outside.append(change)
     writable = ", ".join(scope.context.writable_paths) or "empty"
     return [
         Finding("self", "which is part of what guards this repository", guarding),

@@ -32,19 +32,15 @@ class Snapshots(Rule):
         self._lock = threading.Lock()
 
     def admit(self, scene: Scene) -> Sequence[Objection]:
+        repo = scene.repo
         # The call is waiting: the content is only held here, and judged and stored afterwards.
         for full, path in _files(scene).items():
-            if not scene.resident:
-                if not ignoring.is_ignored(scene.repo, path):
-                    memos.put(
-                        scene.repo, _TOPIC, full, [msgspec.to_builtins(versions.capture(scene.repo, path))]
-                    )
-                continue
-            now, seen = versions.glance(scene.repo, full), self._seen.get(full)
-            if not seen or not versions.same(seen[0], now):
-                self._hold(
-                    full, now, now and versions.read(scene.repo, full, versions.size_limit(scene.repo))
-                )
+            if scene.resident:
+                now, seen = versions.glance(repo, full), self._seen.get(full)
+                if not seen or not versions.same(seen[0], now):
+                    self._hold(full, now, now and versions.read(repo, full, versions.size_limit(repo)))
+            elif not ignoring.is_ignored(repo, path):
+                memos.put(repo, _TOPIC, full, [msgspec.to_builtins(versions.capture(repo, path))])
         return ()
 
     def notice(self, scene: Scene) -> Sequence[Objection]:
@@ -54,7 +50,8 @@ class Snapshots(Rule):
                 before = self._before(scene, full, path)
                 after = versions.capture(scene.repo, path)
                 self._hold(full, after, None)
-                changes += [] if versions.same(before, after) else [Change(path, before, after)]
+                if not versions.same(before, after):
+                    changes.append(Change(path, before, after))
         call = snapshots.call_name(scene.facts)
         snapshots.record(scene.repo, changes, agent=scene.agent, session=scene.call.session, call=call)
         return ()
