@@ -8,7 +8,7 @@ import pytest
 from steward.core.releases import inbox
 from steward.hooks import agents
 
-from .project import Project
+from .project import Project, wait_for
 
 needs_mount = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
@@ -65,6 +65,17 @@ def breaches(project):
 
 def breached(project):
     return sorted(path for request in breaches(project) for path in request.paths)
+
+
+def kill_during(project, git_hook, *args):
+    """Run steward, and kill it while its git is in this hook."""
+    hook = project.root / ".git/hooks" / git_hook
+    hook.write_text(f"#!/bin/sh\ntouch {hook}.reached; while [ -e {hook} ]; do sleep 0.02; done\n")
+    hook.chmod(0o755)
+    with subprocess.Popen([Project.BIN / "steward", *args], cwd=project.root) as process:
+        wait_for(hook.with_suffix(".reached").exists)
+        process.kill()
+    hook.unlink()
 
 
 def new_agent(project, name, *writable):

@@ -5,8 +5,8 @@ import pytest
 
 from steward.core import context
 from steward.core.agents import creation, worktrees
-from support.agents import new_agent, shell
-from support.project import Project, Reply, wait_for
+from support.agents import kill_during, new_agent, shell
+from support.project import Project, Reply
 
 
 def traces(project):
@@ -62,14 +62,8 @@ def test_a_failure_at_the_last_step_leaves_nothing_behind(project):
 
 
 def test_after_a_kill_it_starts_over_unless_someone_has_worked_there(project):
-    hook = project.root / ".git/hooks/post-checkout"
-    hook.write_text(f"#!/bin/sh\ntouch {hook}.reached; while [ -e {hook} ]; do sleep 0.02; done\n")
-    hook.chmod(0o755)
     command = ("agent", "new", "x", "--writable", "src")
-    with subprocess.Popen([Project.BIN / "steward", *command], cwd=project.root) as process:
-        wait_for(hook.with_suffix(".reached").exists)
-        process.kill()
-    hook.unlink()
+    kill_during(project, "post-checkout", *command)
     work = project.root.parent / "shop.agents/x/src/work"
     work.write_text("mine")
     assert "src/work" in project.steward(*command, code=1).stderr

@@ -1,11 +1,9 @@
-import subprocess
-
 import pytest
 
 from steward.core import context
 from steward.core.agents import finishing, worktrees
 from steward.core.errors import StewardError
-from support.agents import new_agent, shell
+from support.agents import kill_during, new_agent, shell
 from support.project import Project, wait_for
 
 
@@ -95,13 +93,7 @@ def test_a_base_that_cannot_be_fetched_is_no_pass(project, order):
 def test_a_kill_during_the_rebase_loses_nothing(project, order):
     project.commit({"docs/a": "theirs\n"})
     order.write({"src/untracked": "mine\n"})
-    hook = project.root / ".git/hooks/post-checkout"
-    hook.write_text(f"#!/bin/sh\ntouch {hook}.reached; while [ -e {hook} ]; do sleep 0.02; done\n")
-    hook.chmod(0o755)
-    with subprocess.Popen([Project.BIN / "steward", "agent", "finish", "order"], cwd=project.root) as process:
-        wait_for(hook.with_suffix(".reached").exists)
-        process.kill()
-    hook.unlink()
+    kill_during(project, "post-checkout", "agent", "finish", "order")
     wait_for(lambda: order.repo.branch() and not (order.repo.git_dir / "rebase-merge").exists())
     project.steward("agent", "finish", "order")
     assert (order.read("src/a"), order.read("src/untracked")) == ("good\n", "mine\n")

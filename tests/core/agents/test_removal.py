@@ -1,13 +1,11 @@
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from steward.core.agents import removal, worktrees
 from steward.core.errors import StewardError
-from support.agents import new_agent, shell
-from support.project import Project, wait_for
+from support.agents import kill_during, new_agent, shell
 
 
 @pytest.fixture
@@ -81,13 +79,7 @@ def test_unknown_names_and_the_main_checkout_are_refused(project, order):
 
 def test_a_kill_half_way_leaves_the_commits_and_the_next_try_clears_up(project, order):
     project.git("merge", "-q", commit := order.commit({"src/a": "1\n"}))
-    hook = project.root / ".git/hooks/reference-transaction"
-    hook.write_text(f"#!/bin/sh\ntouch {hook}.reached; while [ -e {hook} ]; do sleep 0.02; done\n")
-    hook.chmod(0o755)
-    with subprocess.Popen([Project.BIN / "steward", "agent", "remove", "order"], cwd=project.root) as process:
-        wait_for(hook.with_suffix(".reached").exists)
-        process.kill()
-    hook.unlink()
+    kill_during(project, "reference-transaction", "agent", "remove", "order")
     project.steward("agent", "remove", "order")
     assert project.git("rev-parse", "main") == commit and len(project.json("agent", "list")) == 1
 

@@ -1,10 +1,11 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
 from steward.core import clock, store
-from steward.core.agents import leases
+from steward.core.agents import checking, leases, worktrees
 from steward.core.releases import answers, inbox
 from support.agents import Call, breaches, make, new_agent, run, shell, write
 from support.project import Project
@@ -53,20 +54,17 @@ def test_what_counts_as_a_contract(shop):
     assert list(holders(shop)) == contracts
 
 
-@pytest.mark.parametrize("resident", ["1", "0"])
-def test_of_twenty_racers_exactly_one_wins(shop, resident):
+def test_of_twenty_racers_exactly_one_wins(shop):
     racers = [new_agent(shop, f"racer-{number}") for number in range(20)]
 
-    def race(agent):
-        payload = agent.tool_payload("Write", {"file_path": API, "content": "x"}, session_id=agent.root.name)
-        return agent.send(payload, env={"STEWARD_RESIDENT": resident})
+    def race(agent, path, resident):
+        payload = agent.tool_payload("Write", {"file_path": path, "content": "x"}, session_id=agent.root.name)
+        return agent.root.name, agent.send(payload, env={"STEWARD_RESIDENT": resident}).decision
 
-    with ThreadPoolExecutor(20) as pool:
-        replies = list(pool.map(race, racers))
-    (winner,) = [
-        agent.root.name for agent, reply in zip(racers, replies, strict=True) if reply.decision == "pass"
-    ]
-    assert holders(shop) == {API: winner}
+    for path, resident in {API: "0", "spec/pets.json": "1"}.items():
+        with ThreadPoolExecutor(20) as pool:
+            outcomes = list(pool.map(partial(race, path=path, resident=resident), racers))
+        assert [name for name, decision in outcomes if decision == "pass"] == [holders(shop)[path]]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +77,7 @@ def test_it_ends_when_the_change_is_merged(shop, pair, merge, later):
     order.commit()
     assert tries(billing).decision == "deny"
     shell(shop, f"{merge}; sed -i '{later}' {API}; git commit -qam later --allow-empty")
-    assert "Rebase on main" in billing.steward("agent", "check").stdout
+    assert "Rebase on main" in checking.check(worktrees.agent_in(billing.repo)).advice[0]
     assert tries(billing).decision == "pass"
     assert holders(shop) == {API: "billing"}
 
