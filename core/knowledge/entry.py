@@ -22,6 +22,7 @@ KINDS = ("entity", "module", "decision", "term", "rule", "note")
 _OPENING = re.compile(r"\s*?^(---|\+\+\+)[ \t]*\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|\Z)", re.M)
 _FIRST_BLOCK = re.compile(r"^(?:#|```|~~~)", re.M)
+_LATER_BLOCK = re.compile(r"\n(?:#|```|~~~)")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _UNSEEN = re.compile(r"<!--[^<>]*-->|\]\([^()\s]*\)")
 
@@ -129,7 +130,9 @@ class Entry:
         # A mistyped or indented key, or front matter whose opening fence is not the first line.
         lead = _FIRST_BLOCK.split(self.body[:2000], maxsplit=1)[0]
         stray = lead if re.search(r"^---", lead, re.M) else ""
-        return levels.claimed_in(f"{self.header}\n{stray}")
+        # Front matter below the title or with mangled fences, or a line like `**Classification:** secret`.
+        top = _LATER_BLOCK.split(self.body[:2000].lstrip(), maxsplit=1)[0]
+        return max(levels.claimed_in(f"{self.header}\n{stray}"), levels.marked_in(top))
 
     @property
     def classification(self) -> str:

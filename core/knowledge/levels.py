@@ -7,7 +7,7 @@ PUBLIC, INTERNAL, CONFIDENTIAL, SECRET = range(4)
 
 # The key as people mistype it, and the first word after it.
 _CLAIM = re.compile(
-    r"""^[ \t>*"'{,-]*cl[a-z]{0,2}s+if[a-z]{0,4}ion\w*["']?[ \t]*[:：=]?[\s"'\[]*(\w*)""", re.I | re.M
+    r"""^[ \t>*"'{,-]*cl[a-z]{0,2}s+if[a-z]{0,4}ion\w*["'*]*[ \t]*[:：=]?[\s"'*\[]*(\w*)""", re.I | re.M
 )
 
 
@@ -20,6 +20,11 @@ def rank(classification: str) -> int:
 def claimed_in(text: str) -> int:
     """The highest level that a line like `classification: x` claims, and never less than internal."""
     return max([INTERNAL, *map(rank, _CLAIM.findall(text))])
+
+
+def marked_in(prose: str) -> int:
+    """The same for a page's own text, where a line may start with that word and mean something else."""
+    return max([INTERNAL, *(rank(word) for word in _CLAIM.findall(prose) if word.lower() in LEVELS)])
 
 
 def worst_reading(broken: str) -> int:

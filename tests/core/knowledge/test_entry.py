@@ -72,6 +72,12 @@ def test_a_bom_and_crlf_change_nothing():
     ("text", "classification"),
     [
         ("---\nclassification: Public\n---\n", "public"),
+        ("# Plan\n\n---\nclassification: secret\n---\n", "secret"),
+        ("# Plan\n\n**Classification:** Confidential\n", "confidential"),
+        ("  ---\n  classification: secret\n  ---\n", "secret"),
+        ("—\nclassification: secret\n—\n", "secret"),
+        ("```markdown\n---\nclassification: secret\n---\n```\n", "secret"),
+        ("# Goods\n\nClassification: by weight.\n\n---\n", "internal"),
         ("\n\n--- \nclassification: confidential\n...\n", "confidential"),
         ("---\nclassification: top-secret\n---\n", "secret"),
         ("---\nclassification: [public]\n---\n", "secret"),
