@@ -27,12 +27,12 @@ jobs:
       BASE: ${{ github.event.pull_request.base.ref }}
       BRANCH: ${{ github.event.pull_request.head.ref }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.pull_request.head.sha }}
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
       - name: Install steward
@@ -61,12 +61,12 @@ jobs:
       checks: read
       statuses: read
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.pull_request.base.ref }}
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
       - name: Install steward
@@ -75,18 +75,21 @@ jobs:
       - env:
           GITHUB_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
-        run: steward runs review "$NUMBER" --publish --wait 600
+          TRIGGER: >-
+            ${{ github.event_name == 'pull_request_review' && 'review_submitted'
+            || github.event.action == 'synchronize' && 'pull_request_synchronized' || 'pull_request_opened' }}
+        run: steward runs review "$NUMBER" --trigger "$TRIGGER" --publish --wait 600
 
   regression:
     if: github.event_name == 'push'
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
       - name: Install steward

@@ -32,7 +32,7 @@ steward-review:
   script:
     - git fetch --quiet origin "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     - git checkout --quiet --detach FETCH_HEAD
-    - steward runs review "$CI_MERGE_REQUEST_IID" --publish
+    - steward runs review "$CI_MERGE_REQUEST_IID" --trigger pull_request_synchronized --publish
 
 steward-regression:
   extends: .steward
