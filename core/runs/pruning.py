@@ -9,11 +9,12 @@ from ..repo import Repo
 from . import archive, bodies
 
 # A local run goes only with all that share its stem, since the next suffix is counted from those.
+# The last complete run stays beside a later outage, since the next queue is compared with it.
 _DROP = """
 DELETE FROM runs WHERE stem NOT IN (
     SELECT stem FROM runs
     WHERE as_of >= ? OR publication IN ('blocked', 'rejected')
-        OR position IN (SELECT max(position) FROM runs GROUP BY series)
+        OR position IN (SELECT max(position) FROM runs GROUP BY series, decision = 'incomplete')
 ) RETURNING key
 """
 

@@ -9,7 +9,7 @@ lazy import difflib
 
 from ...knowledge import entry as entries
 from ...knowledge.hub import layout
-from ...knowledge.hub.naming import wiki_name
+from ...knowledge.hub.naming import wiki_name, wiki_names
 from ...knowledge.symbols import Resolver, split
 from ..corpus import Corpus
 from ..facts import WITH_ANCHORS, Page
@@ -120,8 +120,7 @@ class Targets:
         repo = self.corpus.subject.repo
         if repo and not self._in_hub and (wiki := layout.wiki(repo)):
             for entry in entries.read_all(wiki):
-                names = (entry.id, entry.title, entry.name, Path(entry.name).name, *entry.items("aliases"))
-                found.update(map(wiki_name, names))
+                found.update(wiki_names(entry))
         return found
 
     @cached_property

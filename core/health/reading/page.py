@@ -7,7 +7,7 @@ import msgspec
 
 from ...knowledge import entry as entries
 from ...knowledge.entry import Entry
-from ...knowledge.hub.naming import is_listing, kind_of, wiki_name
+from ...knowledge.hub.naming import is_listing, kind_of, wiki_names
 from ..facts import Page, Reference
 from . import decisions, fields, links, terms
 from .prose import Prose, header_lines
@@ -28,9 +28,6 @@ def read_packed(root: str, batch: Sequence[Stamped]) -> bytes:
 def read(entry: Entry, stamp: tuple[int, int, int]) -> Page:
     prose, kind, found = Prose(entry), _kind(entry), links.read(entry)
     address = entry.name.replace("#", "%23")
-    parts = entry.name.split("/")
-    names = [entry.field("id"), entry.title, *entry.items("aliases"), entry.field("cn"), entry.field("en")]
-    names += ("/".join(parts[start:]) for start in range(len(parts)))
     page = Page(
         name=entry.name,
         stamp=stamp,
@@ -43,7 +40,7 @@ def read(entry: Entry, stamp: tuple[int, int, int]) -> Page:
         services=entry.items("services") or entry.items("service") or entry.items("owner"),
         updated=next(iter(_references(entry, "updated")), None),
         sources=_references(entry, "sources"),
-        names="\n".join(dict.fromkeys(wiki_name(name) for name in names if name)),
+        names="\n".join(wiki_names(entry)),
         offers=f"\n{address}#".join([address, *sorted(anchor.lower() for anchor in entry.outline.anchors())]),
         needs="\n".join({link.need for link in found}),
         packed_links=msgspec.msgpack.encode(found) if found else b"",

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from steward.core import clock
-from steward.core.runs import archive, queue
+from steward.core.runs import archive, pruning, queue
 from steward.core.runs.forges.forge import Pull
 
 
@@ -31,6 +31,7 @@ def test_half_a_listing_resolves_nothing(project, github):
     github.intercept = lambda request: request.query.get("page") == "2" and (502, b"", {})
     failed, _ = queue.survey(project.repo)
     assert failed.decision == "incomplete" and "resolved" not in failed.data
+    pruning.prune(project.repo, "2100-01-01T00:00:00.000Z")
     github.intercept = lambda request: None
     assert queue.survey(project.repo) == (first, False)
 
