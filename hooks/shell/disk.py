@@ -123,18 +123,22 @@ class Disk:
             names = [name for name in names if name == UNKNOWN or self.kind(prefix + name) != "missing"]
         return sorted(names)
 
-    def walk(self, folder: str, skip: Callable[[str], bool] | None = None) -> Iterator[tuple[str, Kind]]:
-        """Everything below the folder, by relative path, without following links."""
-        pending = [""]
+    def walk(
+        self, folder: str, skip: Callable[[str], bool] | None = None, follow: bool = False
+    ) -> Iterator[tuple[str, Kind]]:
+        """Everything below the folder, by relative path. With `follow`, a link counts as what it points to."""
+        pending, seen = [("", folder)], {folder}
         while pending:
-            prefix = pending.pop()
-            for name in self.names(child(folder, prefix[:-1]) if prefix else folder):
+            prefix, parent = pending.pop()
+            for name in self.names(parent):
                 if skip and skip(name):
                     continue
-                kind = "file" if name == UNKNOWN else self.kind(child(folder, prefix + name))
+                path = self.resolve(parent, name) if follow else child(parent, name)
+                kind = "file" if name == UNKNOWN else self.kind(path)
                 yield prefix + name, kind
-                if kind == "folder":
-                    pending.append(f"{prefix}{name}/")
+                if kind == "folder" and path not in seen:
+                    seen.add(path)
+                    pending.append((f"{prefix}{name}/", path))
 
     def put(self, path: str, entry: Entry) -> None:
         old = self.kind(path)

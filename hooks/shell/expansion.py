@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 
 from .disk import Entry
-from .patterns import escape_glob, expand_glob, has_magic
 from .shell import Shell
 from .syntax.nodes import (
     Arithmetic,
@@ -20,6 +19,7 @@ from .values import MAX_TEXT, SOME_NAME, UNKNOWN, force
 lazy from . import editing
 lazy from .arithmetic import calculate
 lazy from .braces import expand_braces
+lazy from .patterns import escape_glob, expand_glob, has_magic
 
 _DEFAULTING = frozenset({"-", ":-", "=", ":=", "+", ":+", "?", ":?"})
 # Set by the shell or by any login, so a default beside one of them is not what gets used.

@@ -59,6 +59,9 @@ LARGE_INPUTS = {
     "growing python": lambda: (
         'python3 -c \'x=[1]\ns="a"\n' + "x=[x,x]; s=s+s\n" * 200 + 'open(s,"w"); x==x+[]; [x]==[x]\''
     ),
+    "branching python": lambda: (
+        'python3 -c \'s=""\n' + 's=s+("a" if c else "b"); open(s, "w")\n' * 3000 + "'"
+    ),
     "recursive python": lambda: "python3 -c 'def f(): f(); f(); f(); f(); f(); f()\nf()'",
     "endless python": lambda: (
         "python3 -c 'x=[1]\n" + "".join(f"{' ' * n}while x:\n" for n in range(9)) + "         x.append(x)'"

@@ -127,8 +127,19 @@ def _spawn(call: Arguments) -> str:
     return force(actions.start_command(call, [call.get(0), *(words if isinstance(words, list) else [])]))
 
 
+class _Map(list[Any]):
+    """A Map, as the pairs that a loop over it gets."""
+
+
+def _entries(call: Arguments) -> list[Any]:
+    whole = call.get(0)
+    if isinstance(whole, _Map):
+        return [pair if isinstance(pair, list) and len(pair) == 2 else [UNKNOWN, UNKNOWN] for pair in whole]
+    return [list(pair) for pair in enumerate(whole)] if isinstance(whole, list) else [[SOME_NAME, UNKNOWN]]
+
+
 def _mapped(call: Arguments) -> list[Any]:
-    return [call.evaluator.call(call.get(1), [item, at]) for at, item in enumerate(items_of(call.get(0)))]
+    return [call.evaluator.call(call.get(1), [item, key]) for key, item in _entries(call)]
 
 
 def _filtered(call: Arguments) -> list[Any]:
@@ -210,6 +221,7 @@ _FUNCTIONS: dict[str, Action] = spread(
         "Object.entries": lambda call: pairs_of(call.get(0)),
         "Object.fromEntries": lambda call: dict_of(items_of(call.get(0))),
         "RegExp": _pattern,
+        "Map": lambda call: _Map(items_of(call.get(0, default=[]))),
         "Object.keys Array.from Set Promise.all": lambda call: items_of(call.get(0)),
         "Object.values": lambda call: [pair[-1] for pair in pairs_of(call.get(0))],
         "console.log": actions.printed,
@@ -223,6 +235,8 @@ _METHODS: dict[str, Action] = spread(
     {
         "forEach map": _mapped,
         "filter": _filtered,
+        "entries": _entries,
+        "set": lambda call: pure.append(call, [call.values[1:]]),
         "flatMap": lambda call: pure.flattened(_mapped(call)),
         "flat": lambda call: pure.flattened(items_of(call.get(0))),
         "concat": lambda call: pure.flattened(call.values) if isinstance(call.get(0), list) else UNKNOWN,
@@ -239,7 +253,9 @@ _METHODS: dict[str, Action] = spread(
         "find": lambda call: merged(_filtered(call) or [None]),
         "pop": lambda call: pure.take(call, -1),
         "shift": lambda call: pure.take(call, 0),
-        "slice": _sliced,
+        "slice substring": _sliced,
+        "indexOf": on_text("find"),
+        "lastIndexOf": on_text("rfind"),
         "split": on_text("split"),
         "trim": on_text("strip", needs_all=False),
         "toLowerCase": on_text("lower", needs_all=False),

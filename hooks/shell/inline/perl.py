@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from ..patterns import expand_glob
+from ..printing import printf_text
 from ..programs.copying import copy_path, destination_in, move_path
 from ..programs.model import Use, spread
 from ..programs.roles import change_mode, make_folder, read, replace, write
@@ -16,9 +17,10 @@ _PATTERN = (
     r"\b(?:s|tr|y)(?P<d>[/|#!,:@])(?:(?:\\.|(?!(?P=d)).)*+(?P=d)){2}|\bs\{[^}]*+\}\{[^}]*+\}"
     r"|(?:^|(?<=[(~!{;&|,])|(?<=if)|(?<=unless)) *+m?/(?:[^/\\]++|\\.)*+/"
 )
+_COMMENT = r"(?<![^\s;])#[^\n]*"
 _ENVIRONMENT = r"""\$?ENV[{\[]["']?(?P<name>\w+)["']?[}\]]"""
 _TOKEN = re.compile(
-    rf"{_STRING}|{_PATTERN}|<[\w./*?-]*\*[\w./*?-]*>|\$?ARGV\[[0-9]\]|{_ENVIRONMENT}|[$@]?\w+(?:(?:::|\.(?=[a-z]))\w+)*|=[~=>]|\S",
+    rf"{_COMMENT}|{_STRING}|{_PATTERN}|<[\w./*?-]*\*[\w./*?-]*>|\$?ARGV\[[0-9]\]|{_ENVIRONMENT}|[$@]?\w+(?:(?:::|->(?=cat)|\.(?=[a-z]))\w+)*|=[~=>]|\S",
     re.S,
 )
 _ENDS = frozenset({";", "}", "{", "or", "and", "if", "unless", "for", "foreach", "do", "|", "&"})
@@ -74,6 +76,14 @@ _CALLS = {
     "system exec": lambda use, args: use.shell.run(args if args[1:] else ["sh", "-c", *args]),
     "chdir Dir.chdir": lambda use, args: use.shell.enter(args[0]),
 }
+# These make one path of their arguments, and are taken to end the list that they are in.
+_BUILDERS: dict[str, Callable[[list[str]], str]] = spread(
+    {
+        "join": lambda parts: parts[0].join(parts[1:]),
+        "catfile catdir File::Spec->catfile File::Spec->catdir File.join": "/".join,
+        "sprintf": printf_text,
+    }
+)
 _BY_NAME = spread(_CALLS)
 # Code with none of these words only filters text.
 _MAY_TOUCH_FILES = re.compile(
@@ -86,7 +96,7 @@ def analyse(use: Use, code: str, arguments: list[str]) -> None:
     if not _MAY_TOUCH_FILES.search(code) and UNKNOWN not in code and not use.has("-M", "-m", "-r"):
         return
     shell.budget.spend(len(code) // 5)
-    tokens = [match[0] for match in _TOKEN.finditer(code[:20_000])] + [";"]
+    tokens = [match[0] for match in _TOKEN.finditer(code[:20_000]) if match[0][0] != "#"] + [";"]
     variables = {
         f"{sigil}ARGV[{at}]": [value] for at, value in enumerate(arguments[:10]) for sigil in ("$", "")
     }
@@ -144,10 +154,15 @@ def _arguments(use: Use, tokens: list[str], start: int, variables: dict[str, lis
     """The values of the comma-separated list that starts here."""
     args: list[str] = []
     depth, joins, globbing = 0, False, False
-    for token in tokens[start : start + 60]:
+    for at, token in enumerate(tokens[start : start + 60], start):
         depth += (token == "(") - (token == ")")
         if token in _ENDS or depth < 0 or (token == ")" and not depth):
             break
+        if build := _BUILDERS.get(token):
+            use.shell.budget.spend(60)
+            parts = _arguments(use, tokens[at + 1 : start + 60], 0, variables)
+            built = build(parts[:20] or [UNKNOWN])[:5000]
+            return [*args[:-1], args[-1] + built] if joins and args else [*args, built]
         globbing |= token in ("glob", "Dir.glob")
         if token in ("(", ")", ".", "+", ",", "my", "glob", "Dir.glob"):
             joins &= token != ","

@@ -111,6 +111,8 @@ class Python(Evaluator):
             action = _METHODS.get(callee.name)
             if isinstance(owner, PathObject) or (owner == UNKNOWN and callee.name in _ONLY_OF_PATHS):
                 action = python_files.PATH_METHODS.get(callee.name)
+                if action is None and not callee.name.startswith(("is_", "as_")):
+                    self.shell.opaque(self.use.name)
         return action(Arguments(self, args, keywords)) if action else NotImplemented
 
 

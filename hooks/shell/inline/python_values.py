@@ -30,7 +30,8 @@ from .objects import (
 
 _PATH_FUNCTIONS = "join dirname basename splitext split normpath relpath"
 _TEXT_METHODS = """
-    startswith endswith removeprefix removesuffix count find isdigit split rsplit splitlines partition rpartition
+    startswith endswith removeprefix removesuffix count find rfind index rindex isdigit
+    split rsplit splitlines partition rpartition
 """
 # These give a fair result for text that is partly unknown too.
 _TOLERANT_TEXT_METHODS = "replace strip rstrip lstrip lower upper title capitalize"

@@ -86,6 +86,7 @@ def pasted(use: Use) -> str:
     if len(divider) != 1 or len(use.operands) > 10 or use.operands.count("-") > 1:
         return UNKNOWN
     columns = [split_lines(use.input([path])) for path in use.operands or ["-"]]
+    use.shell.budget.spend(sum(map(len, columns)))
     rows = columns if use.has("-s", "--serial") else itertools.zip_longest(*columns, fillvalue="")
     return join_lines([divider.join(row) for row in rows])
 

@@ -75,7 +75,7 @@ class Search:
             if found.kind != "folder" or not shell.disk.names(found.real):
                 shell.remove(found.path, "find")
 
-    def _visit(self, found: Found, depth: int) -> None:
+    def _visit(self, found: Found, depth: int, above: tuple[str, ...] = ()) -> None:
         disk, budget = self.shell.disk, self.shell.budget
         budget.spend(2)
         names = disk.names(found.real) if found.kind == "folder" and depth < self.depths["-maxdepth"] else []
@@ -93,9 +93,11 @@ class Search:
                 self._visit(Found(child(found.path, UNKNOWN), UNKNOWN, "file", found.root), 200)
                 return
             real = disk.resolve(found.real, name) if "-L" in self.flags else child(found.real, name)
-            looped = found.real.startswith(real + "/") or real == found.real
+            looped = real == found.real or real in above
             if not looped and not self.quit and (kind := disk.kind(real)) != "missing":
-                self._visit(Found(child(found.path, name), real, kind, found.root), depth + 1)
+                self._visit(
+                    Found(child(found.path, name), real, kind, found.root), depth + 1, (*above, found.real)
+                )
 
     def _take(self) -> str:
         return self.rest.pop() if self.rest else ""

@@ -41,6 +41,8 @@ def _files(use: Use) -> Iterator[str]:
     wanted += [f"*.{_RIPGREP_TYPES.get(kind, kind)}" for kind in use.values("-t", "--type")]
     unwanted = use.values("--exclude", "--exclude-dir") + [glob[1:] for glob in globs if glob.startswith("!")]
 
+    follows = use.has("-L", "--follow") if ripgrep else use.has("-R", "--dereference-recursive")
+
     def skip(name: str) -> bool:
         hidden = ripgrep and name.startswith(".") and not use.has("--hidden")
         return hidden or name == ".git" or any(matches(glob.rstrip("/"), name) for glob in unwanted)
@@ -49,7 +51,7 @@ def _files(use: Use) -> Iterator[str]:
         if not _descends(use) or shell.kind(path or ".") != "folder":
             yield path
             continue
-        for below, kind in shell.disk.walk(shell.resolve(path), skip):
+        for below, kind in shell.disk.walk(shell.resolve(path), skip, follows):
             found = child(path, below) if path else below
             included = not wanted or UNKNOWN in below or any(matches_path(glob, found) for glob in wanted)
             if kind == "file" and included and not any(matches_path(glob, found) for glob in unwanted):

@@ -98,6 +98,7 @@ def test_a_write_with_no_known_folder_is_denied_unless_everything_is_writable(pr
         ("bash src/a", False, True),
         ("./cat src/a", False, True),
         ("python3 -c 'import shop'", False, True),
+        ("python3 -c 'import pathlib; pathlib.Path(\"src/a\").lchmod(0)'", False, True),
         ('eval "$CODE"', False, True),
         ("touch ${OUT:-src}/a", False, True),
     ],
@@ -105,6 +106,13 @@ def test_a_write_with_no_known_folder_is_denied_unless_everything_is_writable(pr
 def test_what_only_looks_and_what_must_be_checked_afterwards(project, command, read_only, opaque):
     effects = effects_of(project, command)
     assert (effects.read_only, bool(effects.opaque)) == (read_only, opaque)
+
+
+def test_a_search_that_follows_links_ends_at_a_loop(project):
+    (project.root / "src/out").symlink_to("../docs")
+    (project.root / "docs/back").symlink_to("../src")
+    assert written(project, "find -L src -name a -exec touch {} +") == {"src/a", "docs/a"}
+    assert written(project, "grep -Rl --include=a '' src | xargs touch") == {"src/a", "docs/a"}
 
 
 def test_runs_have_their_wrappers_taken_off(project):
