@@ -12,7 +12,7 @@ from ..runs.ledger import Ledger
 from ..runs.model import Run
 from ..runs.tree import Tree
 from ..text import listed
-from . import branches, checking, ignoring, merged, watches
+from . import branches, checking, ignoring, merged, worktrees
 from .worktrees import Agent
 lazy from ..impact import gate, review
 lazy from ..knowledge.hub import reminder
@@ -26,7 +26,8 @@ _REBASE_OPTIONS = ("--quiet", "--no-update-refs", "--no-autostash", "--no-autosq
 def finish(agent: Agent, on_step: Callable[[str], None] = lambda step: None) -> Run:
     repo = agent.repo
     _refuse_unless_ready(agent)
-    lock = repo.ensure_state() / "running" / f"{watches.key_of(repo)}.finish.lock"
+    repo.ensure_state()
+    lock = worktrees.finish_lock(repo)
     if locks.is_held(lock):
         raise StewardError(
             f"Another `steward agent finish` is at work on {agent.name}.", "Wait for it to end."

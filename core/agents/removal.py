@@ -135,6 +135,8 @@ def _refuse_if_in_use(agent: Agent) -> None:
         raise StewardError(f"{agent.name} works in the main checkout, which is never removed.")
     if locks.is_held(worktrees.run_lock(agent.repo)):
         raise StewardError(f"`steward agent run` is at work in {root}.", "End it first.")
+    if locks.is_held(worktrees.finish_lock(agent.repo)):
+        raise StewardError(f"`steward agent finish` is at work in {root}.", "Wait for it to end.")
     for other in agent.repo.worktrees():
         if other.root != root and other.root.is_relative_to(root):
             raise StewardError(

@@ -219,6 +219,11 @@ def run_lock(repo: Repo) -> Path:
     return repo.state / "running" / f"{watches.key_of(repo)}.lock"
 
 
+def finish_lock(repo: Repo) -> Path:
+    """Held for as long as `agent finish` is."""
+    return run_lock(repo).with_suffix(".finish.lock")
+
+
 def _agent(repo: Repo, entry: Entry | None) -> Agent:
     entry = entry or Entry(str(repo.root))
     try:

@@ -1,7 +1,7 @@
 import pytest
 
 from steward.core import context
-from steward.core.agents import finishing, worktrees
+from steward.core.agents import finishing, removal, worktrees
 from steward.core.errors import StewardError
 from support.agents import kill_during, new_agent, shell
 from support.project import Project, wait_for
@@ -88,6 +88,18 @@ def test_a_base_that_cannot_be_fetched_is_no_pass(project, order):
     run = finishing.finish(worktrees.agent_in(order.repo))
     assert run.decision == "incomplete"
     assert run.evidence[0].summary == "'/gone.git' does not appear to be a git repository"
+
+
+def test_the_worktree_is_not_removed_or_finished_again_meanwhile(project, order):
+    agent = worktrees.agent_in(order.repo)
+
+    def interfere(step):
+        with pytest.raises(StewardError, match="agent finish` is at work"):
+            removal.remove(project.repo, "order", force=True)
+        with pytest.raises(StewardError, match="agent finish` is at work"):
+            finishing.finish(agent)
+
+    assert finishing.finish(agent, interfere).passed
 
 
 def test_a_kill_during_the_rebase_loses_nothing(project, order):
