@@ -48,14 +48,14 @@ class Glances:
     def badge(self, tab: str) -> int:
         return sum(glance.badge for glance in self.by_tab.get(tab, {}).values())
 
-    def figures(self) -> list[tuple[str, Figure]]:
-        """Each with its tab."""
+    def figures(self, shown: Sequence[Repo]) -> list[tuple[str, Figure]]:
+        """Each with its tab. All of a repository that is shown alone, and of others what needs a person."""
         return [
-            (tab, Figure(self._named(repo, figure.text), figure.style))
+            (tab, figure if [repo] == shown else figure._replace(text=self._named(repo, figure.text)))
             for tab, by_repo in self.by_tab.items()
             for repo, glance in by_repo.items()
             for figure in glance.figures
-            if len(self._repos) == 1 or figure.needs_a_person
+            if [repo] == shown or figure.needs_a_person
         ]
 
     def alarms(self) -> list[str]:

@@ -61,9 +61,9 @@ def palette(app: StewardApp) -> Palette[Callable[[], object]]:
 
 
 def _keys(app: StewardApp, bindings: list[Binding]) -> Table:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column(style="bold accent", width=11)
-    grid.add_column(width=18)
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold accent", no_wrap=True)
+    grid.add_column(no_wrap=True)
     grid.add_column(style="muted")
     for binding in bindings:
         grid.add_row(*map(parts.text, (_names(app, binding), binding.description, binding.tooltip)))

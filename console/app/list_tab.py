@@ -32,7 +32,7 @@ class ListTab[T](Tab):
     EMPTY: ClassVar[str] = ""
     # The actions that work with no row selected.
     ROWLESS: ClassVar[Sequence[str]] = ()
-    # Whether a wide terminal puts the details beside the list. Otherwise they get its whole width.
+    # Whether a wide terminal puts the details beside a long list. Otherwise they get its whole width.
     SIDE_BY_SIDE: ClassVar[bool] = True
     FILTER_HINT: ClassVar[str] = "words that must occur, or !must not"
 
@@ -54,7 +54,8 @@ class ListTab[T](Tab):
         self.rows: list[Row[T]] = []
         self.filter = ""
         self._several = len(self.app.all_repos) > 1
-        self.list = self.make_list([Column("Repository", 16)] * self._several + list(self.COLUMNS))
+        self.list = self.make_list([Column("Repo", 16), *self.COLUMNS] if self._several else self.COLUMNS)
+        self.list.empty = "Loading…"
         self.list.when_moved, self.list.when_opened = self.moved, self.action_zoom
         self.detail = DetailPane(id="detail")
         self._describing = Repeated(self, self._describe_selected, self._described)
@@ -126,12 +127,12 @@ class ListTab[T](Tab):
         )
 
     def fit_panes(self) -> None:
-        """A short list leaves its room to the details."""
-        wide = self.SIDE_BY_SIDE and self.size.width >= SIDE_BY_SIDE_WIDTH
+        """A short list stands above the details, where it has room for every column."""
+        wanted, most = len(self.rows) + 3, self.size.height * 45 // 100
+        wide = self.SIDE_BY_SIDE and self.size.width >= SIDE_BY_SIDE_WIDTH and wanted > most
         self.set_class(wide, "wide")
         self.set_class(not self.list.rows, "empty")
-        height = max(4, min(len(self.rows) + 3, self.size.height * 45 // 100))
-        self.list.styles.height = "1fr" if wide or not self.list.rows else height
+        self.list.styles.height = "1fr" if wide or not self.list.rows else max(4, min(wanted, most))
         if not self.list.rows and self.has_class("zoomed"):
             self.action_zoom()
 

@@ -33,8 +33,10 @@ def editor_command(preferred: str, path: Path, line: int) -> list[str]:
     name, file = Path(words[0]).stem, str(path.absolute())
     if line and name in _PLUS_EDITORS:
         return [*words, f"+{line}", file]
-    if line and name in (*_GOTO_EDITORS, *_COLON_EDITORS):
-        return [*words, *["--goto"] * (name in _GOTO_EDITORS), f"{file}:{line}"]
+    if line and name in _GOTO_EDITORS:
+        return [*words, "--goto", f"{file}:{line}"]
+    if line and name in _COLON_EDITORS:
+        return [*words, f"{file}:{line}"]
     return [*words, file]
 
 

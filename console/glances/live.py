@@ -25,7 +25,7 @@ def glance(repo: Repo) -> Glance:
     judged = sum(record.get("verdict") != "error" for record in decisions)
     share = f" {100 * judged // len(decisions)}%" if decisions else ""
     if alarms:
-        figures.append(Figure(f"hooks ✗{share * (judged < len(decisions))}", "bold error"))
+        figures.append(Figure(f"hooks ✗{share}" if judged < len(decisions) else "hooks ✗", "bold error"))
     elif not decisions and not pulse.is_installed(repo):
         figures.append(Figure("no hooks: run steward init", "bold warning"))
     elif judged < len(decisions):

@@ -22,6 +22,7 @@ from ..widgets.painter import Span
 FAULTS_SHOWN = 20
 # After checking every agent, the tab rests for this many times as long as that took.
 SWEEP_REST = 20
+_NEW_AGENT = "`steward agent new NAME --writable PATH` gives an agent a worktree of its own."
 _STATES = {
     "missing": ("✗ missing", "error"),
     "paused": ("‖ paused", "warning"),
@@ -45,7 +46,7 @@ class AgentsTab(ListTab[Summary]):
         Column("Base", right=True, minor=True),
         Column("Branch", minor=True),
     )
-    EMPTY = "No agents yet\n`steward agent new NAME --writable PATH` gives one a worktree."
+    EMPTY = f"No agents yet\n{_NEW_AGENT}"
     BINDINGS = [
         Change(
             "w", "write_set", "Write set", id="agents.write-set", tooltip="Change what the agent may write."
@@ -103,8 +104,10 @@ class AgentsTab(ListTab[Summary]):
             "Worktree": each.path,
         }
         warnings = [parts.hanging(("!", "warning"), parts.text((one, "warning"))) for one in each.warnings]
-        title = f"{each.name} · main checkout" if each.main else each.name
-        return Detail(title, [*warnings, parts.facts({"Check": self._check(row)} | facts)], copy=each.path)
+        body = [*warnings, parts.facts({"Check": self._check(row)} | facts)]
+        if each.main:
+            return Detail(f"{each.name} · main checkout", [*body, "", parts.hint(_NEW_AGENT)], copy=each.path)
+        return Detail(each.name, body, copy=each.path)
 
     def _check(self, row: Row[Summary]) -> RenderableType | None:
         if row.value.missing or not row.value.base:
@@ -200,13 +203,14 @@ def _agent(row: Row[Summary]) -> Agent:
 
 
 def _cells(each: Summary, check: Span) -> list[Span]:
+    name = f"{each.name} (main)" if each.main else each.name
     stale = any(lease.stale for lease in each.leases)
     held = each.leases[0].path.rpartition("/")[2] if len(each.leases) == 1 else str(len(each.leases) or "")
     return [
-        (f"{each.name} !", "bold warning") if each.warnings else (each.name, "bold"),
+        (f"{name} !", "bold warning") if each.warnings else (name, "bold"),
         _STATES[each.state],
         check,
-        " ".join(each.writable_paths),
+        ("everything", "muted") if each.writable_paths == ["."] else " ".join(each.writable_paths),
         (f"{held} stale", "warning") if stale else held,
         each.distance,
         (each.branch or "", "muted"),

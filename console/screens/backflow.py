@@ -157,12 +157,16 @@ def _pull(repo: Repo) -> list[Progress]:
     return [each for each in found.changes if each.staged and each.state == "ACKED"]
 
 
-def _row(change: Progress) -> Row[Progress]:
+def _state(change: Progress) -> tuple[str, str]:
     mark, style = ("!", "error") if change.error else _STATES[change.state]
+    return f"{mark} {change.state}", style
+
+
+def _row(change: Progress) -> Row[Progress]:
     items = change.content.by_kind().items() if change.content else ()
     holds = ", ".join(dict.fromkeys(item.name for _, listed in items for item in listed[:5]))
     cells = [
-        (f"{mark} {change.state}", style),
+        _state(change),
         change.service,
         change.change,
         change.since and clock.age(change.since),
@@ -176,6 +180,10 @@ def _journey(change: Progress) -> Text:
     reached = list(_STATES).index(change.state)
     spans = []
     for step, state in enumerate(_STATES):
-        done = (f"✓ {state}", "bold success" if step == reached else "success")
-        spans += [(" → ", "muted"), done if step <= reached else (f"○ {state}", "muted")]
+        if step == reached:
+            words, style = _state(change)
+            shown = words, f"bold {style}"
+        else:
+            shown = (f"✓ {state}", "success") if step < reached else (f"○ {state}", "muted")
+        spans += [(" → ", "muted"), shown]
     return parts.text(*spans[1:], (f"  held: {change.held}" if change.held else "", "error"))

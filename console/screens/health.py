@@ -40,7 +40,13 @@ class Line(NamedTuple):
 class HealthTab(ListTab[Line]):
     TITLE = "Loops and findings"
     KINDS = ("health", "hub")
-    COLUMNS = (Column("Result"), Column("Check"), Column("Trend", minor=True), Column("Finding", flex=True))
+    COLUMNS = (
+        Column("Result"),
+        Column("Loop"),
+        Column("Check", minor=True),
+        Column("Trend", minor=True),
+        Column("Finding", flex=True),
+    )
     EMPTY = (
         "No health loop has run yet\n"
         "`n` checks the pages for broken links, stale facts and contradictions.\n"
@@ -110,14 +116,16 @@ class HealthTab(ListTab[Line]):
 
 
 def _loop_row(line: Line) -> Row[Line]:
-    result, name = line.result, (f"{line.loop} loop", "bold")
+    result, name = line.result, (line.loop, "bold")
     if result is None:
-        return Row(line.loop, [("○ not run", "muted"), name, "", ("n runs it now", "muted")], line)
+        return Row(line.loop, [("○ not run", "muted"), name, "", "", ("n runs it now", "muted")], line)
     new = sum(each.change == "new" for each in result.findings)
     counts = f"{count(len(result.findings), 'finding')}, {new:,} new, {len(result.resolved):,} resolved"
     trend = parts.sparkline([point.findings for point in result.trend[-8:]]) if result.trend[1:] else ""
     summary = f"{clock.age(result.as_of)} ago: {counts}"
-    return Row(line.loop, [_verdict(result), name, (trend, "primary"), (summary, "bold")], line)
+    return Row(
+        line.loop, [_verdict(result), name, ("all", "bold"), (trend, "primary"), (summary, "bold")], line
+    )
 
 
 def _verdict(result: Result) -> tuple[str, str]:
@@ -137,7 +145,8 @@ def _finding_row(line: Line) -> Row[Line]:
     resolved = finding.change == "resolved"
     words = f"{finding.place.rpartition('/')[2]}  {finding.message}".strip()
     cells = [
-        ("  ✓ resolved", "success") if resolved else (f"  {mark} {finding.severity}", style),
+        ("✓ resolved", "success") if resolved else (f"{mark} {finding.severity}", style),
+        (line.loop, "muted"),
         finding.check or "",
         ("new", "accent") if finding.change == "new" else "",
         (words, "muted" if resolved else ""),

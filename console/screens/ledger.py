@@ -59,6 +59,12 @@ class LedgerTab(ListTab[archive.Row]):
             Row(row.key, _cells(row, row.key in due), row) for row in archive.rows(repo, limit=RUNS_LISTED)
         ]
 
+    def ordered(self, rows: list[Row[archive.Row]]) -> list[Row[archive.Row]]:
+        """One repository's runs come with the last executed first."""
+        return (
+            sorted(rows, key=lambda row: row.value.as_of, reverse=True) if len(self.app.repos) > 1 else rows
+        )
+
     def list_title(self) -> str:
         return super().list_title() + (" newest" if len(self.rows) >= RUNS_LISTED else "")
 
@@ -245,7 +251,7 @@ def _evidence(repo: Repo, run: Run, evidence: Evidence) -> Detail:
     }
     shown: list[RenderableType] = [parts.facts(facts)]
     if (kept := bodies.output_of(repo, evidence)) is not None:
-        shown += [parts.heading("Output"), parts.code(kept)]
+        shown += [parts.heading("Output"), parts.code(kept) if kept else parts.hint("It printed nothing.")]
     elif evidence.output_sha256:
         shown.append(parts.text(("The output is not kept here, or no longer has its hash.", "warning")))
     return Detail(f"{evidence.id} {evidence.kind}", shown, copy=kept or evidence.ref)

@@ -146,7 +146,8 @@ class LiveTab(AnsweringTab[Line]):
         if any(entry.repo in heard and entry.position < heard[entry.repo] for entry in entries):
             self.start_over()  # the journal was cut short or replaced
         elif found := self._history.hear(entries, following=self.following):
-            self._unseen += found * (not self.following)
+            if not self.following:
+                self._unseen += found
             if self.display:
                 self.show_rows()
         self.sessions.count(entry.record for entry in entries)
@@ -229,8 +230,9 @@ class LiveTab(AnsweringTab[Line]):
 
     def moved(self) -> None:
         last = len(self._history.rows) - (0 if self._held else 1)
-        at_end = self.list.cursor >= last and not self._history.has_newer
-        self.following, self._unseen = at_end, self._unseen * (not at_end)
+        self.following = self.list.cursor >= last and not self._history.has_newer
+        if self.following:
+            self._unseen = 0
         super().moved()
         self.show_rows()
 
@@ -311,7 +313,7 @@ class LiveTab(AnsweringTab[Line]):
         window = self._history
         if not self.filter.strip():
             return ""
-        more = "+" * (window.has_older or window.has_newer)
+        more = "+" if window.has_older or window.has_newer else ""
         scanning = (
             f"searching {parts.local_time(window.reached, '%d %b %H:%M')}"
             if window.wants_more(self.list.cursor)

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
-from ...core import files
+from ...core import files, git
 from ...core.errors import StewardError
 from ...core.impact import audit, dossier, listing, review
 from ...core.impact.audit import Merged
@@ -62,6 +62,8 @@ class ManifestsTab(ListTab[Summary]):
         self._shown: dict[Hashable, Dossier] = {}
 
     def load(self, repo: Repo) -> list[Row[Summary]]:
+        if not git.ask(repo.root, "rev-list", "--all", "--max-count=1"):
+            return []
         return [Row(one.branch, manifest_view.cells(one), one) for one in listing.pending(repo)]
 
     def describe(self, row: Row[Summary]) -> Detail:
@@ -161,15 +163,20 @@ class ManifestsTab(ListTab[Summary]):
         owners = sorted(seen.owners, key=lambda owner: owner in signed)
         self.choose(
             title,
-            {f"{owner}{' (has approved)' * (owner in signed)}": owner for owner in owners},
+            {f"{owner} (has approved)" if owner in signed else owner: owner for owner in owners},
             lambda owner: then(row, seen, owner),
         )
 
     def _sign(self, row: Row[Summary], seen: Dossier, owner: str, verdict: review.Verdict, note: str) -> None:
-        self.act(
-            lambda: review.sign(row.repo, row.value.branch, owner, verdict, note, seen=seen.digest),
-            lambda signed: signed.message + " Press p to push it." * bool(row.value.remote and signed.commit),
-        )
+        def sign() -> str:
+            signed = review.sign(row.repo, row.value.branch, owner, verdict, note, seen=seen.digest)
+            return (
+                f"{signed.message} Press p to push it."
+                if row.value.remote and signed.commit
+                else signed.message
+            )
+
+        self.act(sign, str)
 
     def _edit_copy(self, row: Row[Summary], before: str) -> None:
         """No worktree has this branch, so a copy is edited and then committed."""

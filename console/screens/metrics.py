@@ -62,7 +62,7 @@ class MetricsTab(ListTab[Shown]):
 
     def describe(self, row: Row[Shown]) -> Detail:
         room = self.detail.page_height
-        height = max(4, min(20, room - 6))
+        height = max(4, min(20, room - 4))
         match row.value:
             case Report():
                 return Detail("All metrics", [_overview(row.value, max(3, min(8, room // 3 - 4)))])
@@ -122,7 +122,10 @@ def _overview(report: Report, height: int) -> RenderableType:
         tile(name, (each.shown, "bold"), _STANDING[each.met], _plot_or_words(name, each, height))
         for name, each in figures
     ]
-    tiles.insert(1, tile("hook latency", _median(report.latency), "", _latency(report.latency, height)[0]))
+    plotted = ("p95 plotted", "muted") if report.latency.series else ""
+    tiles.insert(
+        1, tile("hook latency", _median(report.latency), plotted, _latency(report.latency, height)[0])
+    )
     counts = [(each.rule, f"{each.total:,}") for each in report.rules[: height + 1]]
     rules = parts.table(("Rule", "Calls"), counts) if counts else _noise([])
     return Tiles([*tiles, tile("noisiest rules", "", "", rules)], _TILE_WIDTH, most_across=3)

@@ -65,7 +65,8 @@ def describe(repo: Repo, record: Record, request: Request | None) -> Detail:
         body.append(parts.code(subject, "bash"))
     body += _diff(repo, record)
     title = requests.headline(reason) or joined(_field(record, "tool"), subject[:200])
-    return Detail(title, [*body, *[""] * bool(body), parts.facts(_facts(record))], subject)
+    facts = parts.facts(_facts(record))
+    return Detail(title, [*body, "", facts] if body else [facts], subject)
 
 
 def _diff(repo: Repo, record: Record) -> list[RenderableType]:
@@ -137,10 +138,6 @@ def _field(record: Record, name: str) -> str:
 def _shown(value: object) -> str:
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         return ", ".join(value)
-    return (
-        json.dumps(value, ensure_ascii=False)
-        if isinstance(value, list | dict)
-        else ""
-        if value is None
-        else str(value)
-    )
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)

@@ -20,6 +20,7 @@ _MEANINGS = {
     "run": "`a` releases the run, and publishes this draft. `r` withholds it.",
     "conflict": "`a` makes the new definition the wiki's. `r` keeps the old one, and tells the service why.",
 }
+_SCOPES = {"once": " once", "session": " for the session", "path": " with its path added"}
 ENDINGS = {
     "approved": ("✓ approved", "success"),
     "rejected": ("✗ rejected", "error"),
@@ -69,13 +70,12 @@ def describe(request: Request) -> Detail:
 
 def answer_of(request: Request) -> list[Span]:
     words, style = ENDINGS[request.status]
-    scope = {"once": " once", "session": " for the session", "path": " with its path added"}.get(
-        request.scope or "", ""
-    )
+    if request.status == "approved":
+        words += _SCOPES.get(request.scope or "", "")
     who = f" by {request.answered_by}" if request.answered_by else ""
     when = f", {parts.local_time(request.answered_at)}" if request.answered_at else ""
     note = f": {request.note}" if request.note else ""
-    return [(words + scope * (request.status == "approved"), f"bold {style}"), who, when, note]
+    return [(words, f"bold {style}"), who, when, note]
 
 
 def headline(reason: str) -> str:

@@ -70,7 +70,7 @@ class SessionList(RowList[Session]):
         else:
             age = clock.age(session.seen)
             state = "idle" if age.endswith("s") else f"idle {age}", "muted"
-        name = (session.agent or session.id[:8]) + "+" * bool(session.subagent)
+        name = (session.agent or session.id[:8]) + ("+" if session.subagent else "")
         return [(name, "bold" if _is_live(session) else "muted"), (session.host, "muted"), state]
 
 
@@ -81,15 +81,15 @@ class SessionBar(Bar):
 
     def items(self, width: int) -> tuple[list[Item], list[Item]]:
         rows = [row for row in self._sessions.rows if _is_live(row.value)]
+        if not rows:
+            return [([(" No session is at work.", "muted")], "")], []
         items: list[Item] = [
             ([" ", clipped(row.cells[0][0], 14), " ", row.cells[2], "  "], "") for row in rows[:20]
         ]
-        while item_width(items) > width - 5:
+        while items and item_width(items) > width - 5:
             items.pop()
         hidden = len(rows) - len(items)
-        return items or [([(" No session is at work.", "muted")], "")], [
-            ([(f"+{hidden} " * bool(hidden), "muted")], "")
-        ]
+        return items, [([(f"+{hidden} ", "muted")], "")] if hidden else []
 
 
 def _first_bucket() -> int:

@@ -131,7 +131,7 @@ class StatusBar(Bar):
             head += [" ", (" read-only ", "reverse warning")]
         for work in filter(None, (work for tab in app.tabs.values() for work in tab.busy)):
             head += [" ", (f" {work}… ", "reverse accent")]
-        figures = app.glances.figures()
+        figures = app.glances.figures(app.repos)
         while True:
             left: list[Item] = [(head, "")]
             right: list[Item] = []
@@ -142,7 +142,7 @@ class StatusBar(Bar):
             right.append(([" "], ""))
             if not figures or item_width(left) + item_width(right) < width:
                 return left, right
-            figures.remove(min(reversed(figures), key=lambda each: each[1].urgency))
+            figures.remove(min(reversed(figures), key=lambda each: (each[0] == "inbox", each[1].urgency)))
 
 
 class AlarmBar(Bar):

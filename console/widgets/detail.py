@@ -80,7 +80,13 @@ class DetailPane(Pane):
         super().scroll_to_line(top)
         below = self.line_count - self.top - self.page_height
         more = f"↓ {below:,}{'' if self._drawing.is_whole else '+'} more" if below > 0 else ""
-        self.caption(self.detail.title, more)
+        self.caption(
+            self.detail.title, f"{more} · J scrolls, ⏎ opens" if more and not self.has_focus else more
+        )
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        super().watch_has_focus(_has_focus)
+        self.scroll_to_line(self.top)
 
     def action_last(self) -> None:
         """A long detail is drawn a stretch at a time, and any other key stops it."""

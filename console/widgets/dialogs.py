@@ -62,7 +62,8 @@ class Viewer(ModalScreen[None]):
     """Something long, such as evidence, a report or the help."""
 
     BINDINGS = [
-        Binding("escape,q,enter,question_mark,ctrl+c", "dismiss", "close"),
+        Binding("escape", "dismiss", "close"),
+        Binding("q,enter,question_mark,ctrl+c", "dismiss", show=False),
         Binding("y", "copy", "copy"),
     ]
 

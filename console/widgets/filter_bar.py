@@ -12,7 +12,8 @@ PAUSE_SECONDS = 0.05
 
 class FilterBar(Input):
     BINDINGS = [
-        Binding("enter,down,up,tab", "keep", "Keep the filter"),
+        Binding("enter", "keep", "Keep the filter"),
+        Binding("down,up,tab", "keep", show=False),
         Binding("escape,ctrl+c", "cancel", "Clear it"),
     ]
 

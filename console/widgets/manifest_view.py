@@ -68,19 +68,17 @@ def audit_question(merged: Merged) -> str:
         f"Assets: {', '.join(asset.path for asset in manifest.changed_assets[:5])}",
         f"Services and consumers: {', '.join([*manifest.affected_services, *manifest.affected_consumers]) or 'none'}",
         *(f"{risk.type}: {risk.description[:140]}" for risk in risks[:3]),
-        *[f"… and {len(risks) - 3} more in {merged.path}"] * (len(risks) > 3),
     ]
+    if len(risks) > 3:
+        lines.append(f"… and {len(risks) - 3} more in {merged.path}")
     return "\n".join([*lines, "Did the change affect anything that this does not name?"])
 
 
 def _need(need: Need) -> RenderableType:
     if need.met:
         return parts.text((f"✓ {need.who}", "success"), (f"  {', '.join(need.signed)}", "muted"))
-    why = (
-        "approved, but it has changed since"
-        if need.voided
-        else f"{len(need.signed)} given" * bool(need.signed)
-    )
+    given = f"{len(need.signed)} given" if need.signed else ""
+    why = "approved, but it has changed since" if need.voided else given
     return parts.text((f"◷ {need.who}", "warning"), (f"  {why}", "muted"))
 
 

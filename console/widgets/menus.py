@@ -77,7 +77,9 @@ class Palette[T](Menu[T]):
 
             def score(row: Row[T]) -> float:
                 name = plain(row.cells[0]).lower()
-                return 1000 * (typed in name) + 1000 * name.startswith(typed) or matcher.match(name)
+                if typed in name:
+                    return 2000 if name.startswith(typed) else 1000
+                return matcher.match(name)
 
             self.list.rows = sorted(filter(score, self._commands), key=score, reverse=True)
             self.list.place(0)

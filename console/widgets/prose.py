@@ -23,7 +23,7 @@ class _TightTable(TableElement):
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         for table in super().__rich_console__(console, options):
             if isinstance(table, Table):
-                table.box = None
+                table.box, table.collapse_padding = None, False
                 for column in table.columns:
                     column.overflow = "fold"
             yield table

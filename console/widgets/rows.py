@@ -46,7 +46,7 @@ class RowList[T](Pane):
         self.when_opened: Callable[[], object] = lambda: None
         self._header = header
         self._widths = [0] * len(columns)
-        self._wanted = [len(column.title) * header for column in columns]
+        self._wanted = [len(column.title) if header else 0 for column in columns]
         self._strips: LRUCache[Hashable, Strip] = LRUCache(256)
 
     @property
@@ -141,7 +141,7 @@ class RowList[T](Pane):
     def _empty_line(self, y: int) -> Strip:
         if (self.empty, y) not in self._strips:
             first, _, rest = self.empty.partition("\n")
-            message = parts.text((first, "bold"), "\n" * bool(rest)) + parts.hint(rest)
+            message = parts.text((first, "bold"), "\n" if rest else "") + parts.hint(rest)
             message.justify = "center"
             lines = list(self.app.painter.lines(Align.center(message, width=76), self.line_width))
             index = y - max(0, (self.view.height - len(lines)) // 2)

@@ -80,9 +80,9 @@ async def timed(console, key):
 
 
 async def measure(report, shop, label):
-    async with open_console(shop, tab="metrics", size=(200, 60)) as console:
-        gc.freeze()  # as the console does once it has started
-        for number, name in enumerate(TABS, 1):
+    for number, name in enumerate(TABS, 1):
+        async with open_console(shop, tab="inbox" if name == "live" else "live", size=(200, 60)) as console:
+            gc.freeze()  # as the console does once it has started
             opening, busy = await timed(console, str(number))
             moving, busier = await timed(console, "k" if name == "live" else "j")
             rows = len(console.tab.list.rows)

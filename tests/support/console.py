@@ -32,6 +32,14 @@ def fixed_clock(monkeypatch):
     time.tzset()
 
 
+def use_editor(monkeypatch, folder, script):
+    """Make $EDITOR a shell script. It is named vi, so it is told the line as vi would be."""
+    (editor := folder / "vi").write_text(f"#!/bin/sh\n{script}\n")
+    editor.chmod(0o755)
+    monkeypatch.delenv("VISUAL", raising=False)
+    monkeypatch.setenv("EDITOR", str(editor))
+
+
 class Console:
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app

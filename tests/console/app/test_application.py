@@ -18,10 +18,12 @@ from support.project import Project
 
 
 async def test_every_tab_opens_in_a_repository_with_nothing_in_it(project):
+    project.git("update-ref", "-d", "HEAD")
     async with open_console(project, size=(80, 24)) as console:
         for name in (*TABS[1:], "live"):
             await console.press("]")
             assert console.app.tab_name == name
+            assert console.tab.problems == []
         await console.press("[")
         assert console.app.tab_name == "metrics"
         await console.press("3")
@@ -119,6 +121,15 @@ async def test_the_mouse_opens_tabs_selects_rows_and_presses_keys(guarded):
             await console.pilot.click(offset=(line.index(text), y))
             await console.settle()
     assert [each.id for each in inbox.answered(guarded.repo)] == [second.id]
+
+
+async def test_a_narrow_status_line_keeps_what_waits_and_follows_the_chosen_repository(project, tmp_path):
+    blocked(project)
+    others = [Project.create(tmp_path / name) for name in ("accounts", "warehouse")]
+    async with open_console(project, *others, size=(80, 24)) as console:
+        await console.sees(f"{project.root.name}: 1 waiting")
+        await console.press("@", "down", "enter")
+        assert " 1 waiting" in console.text() and ": 1 waiting" not in console.text()
 
 
 async def test_details_scroll_from_the_list(project):

@@ -1,6 +1,7 @@
 import time
 
-from support.console import fixed_clock, open_console  # noqa: F401
+from steward.core.runs import archive
+from support.console import fixed_clock, open_console, use_editor  # noqa: F401
 from support.wiki import in_knowledge, page, run
 
 
@@ -18,16 +19,16 @@ async def test_a_loop_is_run_and_its_finding_shown_and_resolved(project):
         await console.sees("✓ resolved")
         await console.press("o")
         await console.sees("Nothing blocks")
+    assert [row.decision for row in archive.rows(project.repo)] == ["pass", "action_required"]
 
 
-async def test_a_finding_opens_in_the_editor_at_its_line(project):
+async def test_a_finding_opens_in_the_editor_at_its_line(project, monkeypatch, tmp_path):
     project.write(in_knowledge({"a.md": page("[b](b.md)\n")}))
     run(project)
+    use_editor(monkeypatch, tmp_path, 'echo "opened at $1" > "$2"')
     async with open_console(project, tab="health") as console:
-        opened = []
-        console.app.edit = lambda path, line: opened.append((path, line))
         await console.press("j", "j", "e")
-    assert opened == [(project.root / "docs/knowledge/a.md", 4)]
+    assert project.read("docs/knowledge/a.md") == "opened at +4\n"
 
 
 async def test_an_overdue_loop_shows_from_any_tab(project, monkeypatch):

@@ -1,7 +1,8 @@
 import pytest
 
 from steward.core.impact import audit, listing
-from support.console import open_console
+from steward.core.runs import archive
+from support.console import open_console, use_editor
 from support.impact import BRANCH, MANIFEST, REVIEW, clone, edit, propose
 
 
@@ -17,6 +18,7 @@ async def test_risks_stand_beside_the_diff_and_the_gate_runs(desk):
         assert any("Risks" in line and "Diff" in line for line in console.text().splitlines())
         await console.press("c")
         await console.sees("The approval of dba is missing.")
+    assert [row.decision for row in archive.rows(desk.repo, "steward-gate")] == ["action_required"]
 
 
 async def test_reject_with_a_note_at_80_columns(desk):
@@ -40,14 +42,9 @@ async def test_an_approval_goes_only_to_what_was_read(desk):
     assert listing.pending(desk.repo)[0].approved_by == []
 
 
-async def test_editing_a_branch_that_is_not_checked_out(desk, monkeypatch):
+async def test_editing_a_branch_that_is_not_checked_out(desk, monkeypatch, tmp_path):
+    use_editor(monkeypatch, tmp_path, 'sed s/Agreed/Settled/ "$1" > "$1.new" && mv "$1.new" "$1"')
     async with open_console(desk, tab="manifests") as console:
-        # A headless app cannot be suspended for an editor.
-        monkeypatch.setattr(
-            console.app,
-            "edit",
-            lambda path, line: path.write_text(path.read_text().replace("Agreed", "Settled")),
-        )
         await console.sees("Agreed with")
         await console.press("e")
         await console.sees("Settled with")
