@@ -60,6 +60,11 @@ def summary(subject: Subject, loop: Loop) -> Summary | None:
     return _newest(subject, loop, Summary)
 
 
+def is_damaged(subject: Subject, loop: Loop) -> bool:
+    """The loop has run, but no result can be read. Running it again mends that."""
+    return any(path.exists() for path in _files(subject, loop)) and summary(subject, loop) is None
+
+
 def save(subject: Subject, result: Result) -> None:
     files.write_atomic(subject.state / f"{result.loop}.json", msgspec.json.encode(result))
 
@@ -84,12 +89,16 @@ def compare(findings: list[Finding], before: list[Finding]) -> list[Finding]:
 
 
 def _newest[Read: (Summary, Result)](subject: Subject, loop: Loop, model: type[Read]) -> Read | None:
-    """This clone's own, or one that a CI job committed to the hub."""
-    shared = [subject.reports / SHARED] if subject.hub and subject.whole_repository else []
     found: list[Read] = []
-    for folder in (subject.state, *shared):
+    for path in _files(subject, loop):
         with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
-            result = msgspec.json.decode((folder / f"{loop}.json").read_bytes(), type=model)
+            result = msgspec.json.decode(path.read_bytes(), type=model)
             clock.epoch(result.as_of)
             found.append(result)
     return max(found, key=lambda result: result.as_of, default=None)
+
+
+def _files(subject: Subject, loop: Loop) -> list[Path]:
+    """This clone's own result, and one that a CI job committed to the hub."""
+    shared = [subject.reports / SHARED] if subject.hub and subject.whole_repository else []
+    return [folder / f"{loop}.json" for folder in (subject.state, *shared)]

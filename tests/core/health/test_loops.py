@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from steward.core import yamlio
+from steward.core import files, yamlio
 from steward.core.health import corpus, results, subject
 from support.hub import Hub
 from support.wiki import in_knowledge, page, places, run
@@ -96,3 +96,12 @@ def test_a_ci_schedule(wiki):
     assert workflow["on"]["schedule"] == [{"cron": "30 1 * * 1"}]
     assert workflow["permissions"] == {"contents": "read"}
     assert workflow["jobs"]["steward-weekly"]["steps"][-1]["run"] == "steward health weekly --scheduled"
+
+
+def test_a_damaged_result_is_told_from_none_and_mended_by_a_run(wiki):
+    pages = subject.of_repository(wiki.repo)
+    assert not results.is_damaged(pages, "daily")
+    files.write_atomic(pages.state / "daily.json", '{"version": 1, "lo')
+    assert results.is_damaged(pages, "daily")
+    run(wiki)
+    assert not results.is_damaged(pages, "daily")
