@@ -8,7 +8,8 @@ from .entry import Entry
 
 LENGTH = 320
 _ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|ies|es|s|e|y)\Z")
-_ONLY_LINKS = re.compile(r"[-* ]*+(?:\w+: )?(?:\[[^\[\]]*\][, ]*)+")
+# A list of links, or the date and name of a change that digest lists as a page's origin.
+_ONLY_POINTS = re.compile(r"[-* ]*+(?:\w+: )?(?:\[[^\[\]]*\][, ]*)+|- [\d-]{10}, `[^`]+`")
 
 
 class Excerpt(NamedTuple):
@@ -30,7 +31,7 @@ def best(page: Entry, terms: list[str]) -> Excerpt:
         for number, line in enumerate(folded.split("\n"))
         if line.strip(" =-|:") and line.strip("# ") != title
     }
-    telling = {number: line for number, line in filled.items() if not _ONLY_LINKS.fullmatch(line)} or filled
+    telling = {number: line for number, line in filled.items() if not _ONLY_POINTS.fullmatch(line)} or filled
     scores = {
         number: sum(weight for stem, weight in weights.items() if stem in line)
         for number, line in telling.items()

@@ -73,6 +73,13 @@ def test_an_excerpt_stays_in_its_section_and_skips_lists_of_links(shop):
     assert retrieval.search(shop.repo, "walrus")[0].excerpt == "A walrus eats clams."
 
 
+def test_an_excerpt_of_a_digested_page_is_not_its_origin(shop):
+    shop.write(
+        {f"{FOLDER}/zoo.md": page("Zoo", "It shuts at six.\n\n## Origin\n\n- 2027-01-08, `zoo/walrus`")}
+    )
+    assert retrieval.search(shop.repo, "walrus")[0].excerpt == "It shuts at six."
+
+
 def test_a_hit_cites_its_lines_and_is_journalled(shop):
     [hit] = retrieval.search(shop.repo, "14 days")
     assert (hit.excerpt, hit.citation) == ("Refunds close after 14 days.", f"{FOLDER}/window.md:13")
