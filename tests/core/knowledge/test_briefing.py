@@ -5,7 +5,6 @@ import pytest
 
 from steward.core.errors import StewardError
 from steward.core.knowledge import answers, briefing, retrieval, updating
-from steward.hooks.skills import bundle
 from support.knowledge import ENTRIES, join_hub, leaks, page
 
 WIKI = {
@@ -58,12 +57,6 @@ def test_the_clone_of_the_hub_is_never_updated(project, hub):
     revision = updating.revision(project.repo, "module-billing").revision
     with pytest.raises(StewardError, match="belongs to the hub"):
         updating.update(project.repo, "module-billing", revision, b"x")
-
-
-def test_the_skills_template_is_accepted(project, hub):
-    project.write({"src/refund.py": "class Refund: ..."})
-    template = bundle.skill_files("steward-dev")["steward-dev/templates/answers.yaml"]
-    assert project.json("knowledge", "answer", stdin=template)["symbols"] == ["src/refund.py#Refund"]
 
 
 @pytest.mark.parametrize("given", [GOOD, {"answers": GOOD}, list(GOOD.values())])

@@ -2,7 +2,7 @@
 # Where nothing applies, any but the first may be `none: <why>` instead.
 touches:       # Which entities and modules does the task touch?
   answer: Refund gains a partial amount, and the billing module issues it.
-  entries: [entity-refund, module-billing]
+  entries: [entity-refund, module-billing-module]
 definitions:   # Do their definitions match the code?
   answer: They match; amount is a decimal in both.
   entries: [entity-refund]

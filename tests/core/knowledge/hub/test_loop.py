@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+from steward.hooks.skills import bundle
 from support.agents import needs_mount
 from support.hub import REFUNDS, Hub, entity, signal
 from support.project import Project, wait_for
@@ -26,6 +27,9 @@ def test_what_one_service_learned_briefs_the_next(hub, billing, order):
 
     for task in ("给订单增加退款功能", "let customers ask for a refund"):
         assert {each["id"] for each in order.json("knowledge", "task", task)["entries"]} >= BRIEFED
+    order.write({"src/refund.py": "class Refund: ..."})
+    template = bundle.skill_files("steward-dev")["steward-dev/templates/answers.yaml"]
+    assert set(order.json("knowledge", "answer", stdin=template)["entries"]) == BRIEFED
     assert hub.json("health", "daily")["findings"] == []
     hub.steward("knowledge", "check")
 
