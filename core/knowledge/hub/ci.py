@@ -23,10 +23,10 @@ jobs:
     env:
       STEWARD_SOURCE: ${{{{ vars.STEWARD_SOURCE }}}}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.15"
       - name: Install steward
