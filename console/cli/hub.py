@@ -119,7 +119,10 @@ def push(change: str | None, source: str | None, replace: bool, as_json: bool) -
     else:
         _table(sent, "Nothing waits to be sent.")
     refused = {each.held for each in sent if each.state == "PENDING"}
-    sys.exit(RevisionConflict.exit_code if "conflict" in refused else int("invalid" in refused))
+    if "conflict" in refused:
+        sys.exit(RevisionConflict.exit_code)
+    if "invalid" in refused:
+        sys.exit(1)
 
 
 @command.command()

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
@@ -134,7 +135,8 @@ def parse(data: bytes, source: str, service: str, name: str | None) -> Change:
         raise StewardError(f"{source} is larger than the limit of {files.DOCUMENT_LIMIT // files.MIB} MiB.")
     text = files.decode(data, source)
     change = documents.parse(text, source, Change)
-    for location, problem, hint in _faults(change, service, name or change.change_name):
+    if fault := next(_faults(change, service, name or change.change_name), None):
+        location, problem, hint = fault
         raise FieldError(location, problem, hint, f"{source}:{yamlio.line_of(text, location)}")
     return change
 
@@ -151,18 +153,16 @@ def checked_name(name: str, field: str) -> str:
     return name
 
 
-def _faults(change: Change, service: str, name: str) -> list[tuple[yamlio.Location, str, str]]:
-    faults: list[tuple[yamlio.Location, str, str]] = []
+def _faults(change: Change, service: str, name: str) -> Iterator[tuple[yamlio.Location, str, str]]:
     for key, expected in (("service", service), ("change_name", name)):
         given = getattr(change, key)
         if not is_name(given):
-            faults.append(((key,), f"{given[:NAME_BYTES]!r} cannot be a name.", _NAME_HINT))
+            yield (key,), f"{given[:NAME_BYTES]!r} cannot be a name.", _NAME_HINT
         elif given != expected:
-            faults.append(((key,), f"is {given!r}, but this is {expected!r}.", "Make the two agree."))
+            yield (key,), f"is {given!r}, but this is {expected!r}.", "Make the two agree."
     types: dict[tuple[str, str], str] = {}
     for index, entity in enumerate(change.entities):
         for position, field in enumerate(entity.fields):
             if (first := types.setdefault((entity.name, field.name), field.type)) != field.type:
                 problem = f"{entity.name}.{field.name} is both {first} and {field.type}."
-                faults.append((("entities", index, "fields", position, "type"), problem, "Keep one."))
-    return faults
+                yield ("entities", index, "fields", position, "type"), problem, "Keep one."

@@ -32,17 +32,17 @@ class Digest(Landing):
 
 
 def run(repo: Repo, rulings: Mapping[str, Ruling] = {}) -> Digest:
-    attempts: list[Intake] = []
+    attempts: list[Intake] = []  # a push that loses a race is drafted again
 
     def draft(hub: Snapshot) -> Draft:
-        attempts[:] = [Intake(hub, rulings)]
-        return Draft(_message(attempts[0]), attempts[0].files)
+        attempts.append(Intake(hub, rulings))
+        return Draft(_message(attempts[-1]), attempts[-1].files)
 
     with held(repo) as checkout:
         # An answer that the remote never got would be asked for again, so it is not kept here either.
         landing = land(checkout, draft, offline=not rulings)
         worktree.mend_map(checkout)
-        intake = attempts[0]
+        intake = attempts[-1]
         conflicts.refresh(repo, intake.conflicts, answering=rulings.keys())
     waiting = [outcome for outcome, _, _ in intake.conflicts]
     if landing.commit:

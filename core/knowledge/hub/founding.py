@@ -11,10 +11,11 @@ from .. import entry as entries
 from .. import routing_map
 from ..filenames import MAP_FILE
 from . import layout
-from .checkout import COMMITTER
 lazy from ...health import schedule
 lazy from . import ci
 
+# For someone whom git does not know. It is not digest's own name, whose commits may be dropped and made again.
+_STAND_IN = ("-c", "user.name=steward init", "-c", "user.email=steward@localhost")
 # git's own way refuses a push while any tracked file is edited; this one only if the push touches it.
 _PUSH_TO_CHECKOUT = """\
 #!/bin/sh
@@ -65,9 +66,7 @@ def commit(repo: Repo, written: list[Path]) -> None:
         paths += [layout.WIKI, layout.SIGNALS]
         git.run(root, "add", "--", *paths[-2:])
     if git.run(root, "diff", "--cached", "--name-only", "--", *paths):
-        name, _, email = COMMITTER.removesuffix(">").partition(" <")
-        # Not as COMMITTER, whose commits digest takes for ones that it can make again.
-        nobody = ("-c", f"user.name={name} init", "-c", f"user.email={email}")
-        known = git.ask(root, "var", "GIT_COMMITTER_IDENT") and git.ask(root, "var", "GIT_AUTHOR_IDENT")
+        is_known = git.ask(root, "var", "GIT_COMMITTER_IDENT") and git.ask(root, "var", "GIT_AUTHOR_IDENT")
+        identity = () if is_known else _STAND_IN
         options = ("--quiet", "--no-verify", "--no-gpg-sign", "--message=Set up the knowledge hub")
-        git.run(root, *(() if known else nobody), "commit", *options, "--", *paths)
+        git.run(root, *identity, "commit", *options, "--", *paths)

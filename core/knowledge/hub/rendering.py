@@ -30,7 +30,8 @@ def generate(wiki: Wiki, page: Page, mentions: list[Mention], *, as_written: boo
     meta: dict[str, str | list[str]] = {"title": mentions[0].item.name}
     if page.kind == "term":
         names = {key: _last(getattr(each.item, key) for each in mentions) for key in ("cn", "en")}
-        meta = {"title": names["en"] or names["cn"], **names, "aliases": [names["cn"]] * all(names.values())}
+        aliases = [names["cn"]] if names["cn"] and names["en"] else []
+        meta = {"title": names["en"] or names["cn"], **names, "aliases": aliases}
     meta |= {
         "updated": mentions[-1].ack.digested_at[:10],
         "services": sorted({each.service for each in mentions}),
