@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from textual import events
+from textual._styles_cache import StylesCache
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import Binding
 from textual.dom import DOMNode
@@ -296,3 +297,5 @@ class StewardApp(OrderlyApp):
         self.glances.refresh_if_stale()
         self.look.reload_if_edited()
         self._notices.tell()
+        # Through this cache Textual would keep the drawn lines of the last thousand closed widgets.
+        StylesCache.get_inner_outer.cache_clear()

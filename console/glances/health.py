@@ -10,6 +10,8 @@ KINDS = ("health",)
 
 def glance(repo: Repo) -> Glance:
     wiki = subject.of_repository(repo)
+    if damaged := [loop for loop in results.LOOPS if results.is_damaged(wiki, loop)]:
+        return Glance(len(damaged), [Figure("health result damaged", "error")])
     last = [found for loop in results.LOOPS if (found := results.summary(wiki, loop))]
     if not last:
         return Glance()

@@ -35,6 +35,7 @@ class Line(NamedTuple):
     loop: Loop
     result: Result | None
     finding: Finding | None = None
+    damaged: bool = False
 
 
 class HealthTab(ListTab[Line]):
@@ -61,9 +62,12 @@ class HealthTab(ListTab[Line]):
 
     def load(self, repo: Repo) -> list[Row[Line]]:
         subject = subjects.of_repository(repo)
-        loops = [Line(subject, loop, results.latest(subject, loop)) for loop in results.LOOPS]
+        loops = [
+            Line(subject, loop, results.latest(subject, loop), damaged=results.is_damaged(subject, loop))
+            for loop in results.LOOPS
+        ]
         # Among several repositories, each needs a row on which to press n.
-        if len(self.app.repos) == 1 and not any(each.result for each in loops):
+        if len(self.app.repos) == 1 and not any(each.result or each.damaged for each in loops):
             return []
         rows = list(map(_loop_row, loops))
         for each in loops:
@@ -81,7 +85,8 @@ class HealthTab(ListTab[Line]):
     def describe(self, row: Row[Line]) -> Detail:
         line = row.value
         if line.result is None:
-            return Detail(f"The {line.loop} loop", [parts.hint("It has not run yet. `n` runs it now.")])
+            why = "Its last result cannot be read." if line.damaged else "It has not run yet."
+            return Detail(f"The {line.loop} loop", [parts.hint(f"{why} `n` runs it now.")])
         return (
             _finding_detail(line, line.finding) if line.finding else _report_detail(line.subject, line.result)
         )
@@ -90,7 +95,7 @@ class HealthTab(ListTab[Line]):
         if action == "edit" and self.list.rows and not _file_of(self.selected.value):
             return "Select a finding in a file that is there."
         if action == "report" and self.list.rows and not self.selected.value.result:
-            return "This loop has not run yet."
+            return "This loop has no result."
         return None
 
     def action_run_now(self) -> None:
@@ -118,7 +123,8 @@ class HealthTab(ListTab[Line]):
 def _loop_row(line: Line) -> Row[Line]:
     result, name = line.result, (line.loop, "bold")
     if result is None:
-        return Row(line.loop, [("○ not run", "muted"), name, "", "", ("n runs it now", "muted")], line)
+        state = ("! damaged", "bold error") if line.damaged else ("○ not run", "muted")
+        return Row(line.loop, [state, name, "", "", ("n runs it now", "muted")], line)
     new = sum(each.change == "new" for each in result.findings)
     counts = f"{count(len(result.findings), 'finding')}, {new:,} new, {len(result.resolved):,} resolved"
     trend = parts.sparkline([point.findings for point in result.trend[-8:]]) if result.trend[1:] else ""

@@ -183,7 +183,8 @@ async def test_a_toast_that_is_cleared_leaves_no_widget_behind(project):
 async def test_a_closed_dialog_is_freed(project):
     async with open_console(project) as console:
         await console.press("?")
-        pane = weakref.ref(console.app.focused)
+        pane, lines = weakref.ref(console.app.focused), weakref.ref(console.app.focused._styles_cache)
         await console.press("escape", "?", "escape")
+        console.app._tick()
         gc.collect()
-        assert pane() is None
+        assert (pane(), lines()) == (None, None)

@@ -42,6 +42,16 @@ async def test_an_overdue_loop_shows_from_any_tab(project, monkeypatch):
         await console.sees("◷ overdue")
 
 
+async def test_a_damaged_result_is_shown_as_such_until_the_loop_runs_again(project):
+    run(project)
+    next(project.repo.state.glob("health/*/daily.json")).write_text("{")
+    async with open_console(project, tab="health") as console:
+        await console.sees("! damaged")
+        await console.sees("health result damaged")
+        await console.press("n")
+        await console.sees("✓ pass")
+
+
 async def test_snapshot(project, fixed_clock, snapshot):  # noqa: F811
     project.write(in_knowledge({"a.md": page("# A\n\nSee [b](b.md).\n"), "c.md": page("[d](d.md)\n")}))
     run(project)
