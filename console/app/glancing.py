@@ -17,6 +17,8 @@ from .tabs import GLANCED
 # Files also change with no record, and ages grow.
 STALE_SECONDS = 60
 HOOKS_STALE_SECONDS = 10
+# However busy the journal is, a tab is looked at no more often. The inbox is, five times as often.
+REST_SECONDS = 1
 
 
 class Glances:
@@ -28,7 +30,10 @@ class Glances:
         self._due: dict[str, float] = dict.fromkeys(GLANCED, 0.0)
         self._jobs = {
             tab: Repeated(
-                node, partial(self._look, tab), partial(self._keep, tab), rest=0.2 if tab == "inbox" else 1
+                node,
+                partial(self._look, tab),
+                partial(self._keep, tab),
+                rest=REST_SECONDS / (5 if tab == "inbox" else 1),
             )
             for tab in GLANCED
         }

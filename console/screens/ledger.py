@@ -28,7 +28,7 @@ class LedgerTab(ListTab[archive.Row]):
         Column("Subject", flex=True),
         Column("Decision"),
         Column("State"),
-        Column("Findings", minor=True),
+        Column("Findings", flex=True, minor=True),
         Column("Version", minor=True),
     )
     EMPTY = (

@@ -154,6 +154,11 @@ def searches(report, repo, ours):
     report.at_most("filter, first matches: a path, 1 record in 150,000", rare, 500, "ms")
     oldest = search("session:past-docs-0 part_", "docs/part_")
     report.at_most("filter, first matches: only the oldest records match", oldest, 500, "ms")
+    report.figure(
+        "filter to the end: two common words that never meet",
+        search("order billing", "Nothing matches"),
+        "ms",
+    )
 
 
 def main():

@@ -9,6 +9,7 @@ import pytest
 from textual.events import Key
 from textual.keys import _character_to_key
 
+from steward.console.app import glancing
 from steward.console.app.application import StewardApp
 from steward.core import clock
 from steward.core.journal import reader
@@ -97,7 +98,9 @@ class Console:
 
 @asynccontextmanager
 async def open_console(*projects, tab="live", size=(100, 30), draw_toasts=False, **options):
-    app = StewardApp([project.repo for project in projects], tab=tab, **options)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(glancing, "REST_SECONDS", 0)  # or each key would wait for the status line
+        app = StewardApp([project.repo for project in projects], tab=tab, **options)
     async with app.run_test(size=size, notifications=draw_toasts) as pilot:
         console = Console(pilot)
         await console.settle()

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import pty
-import select
+import selectors
 import struct
 import subprocess
 import termios
@@ -32,6 +32,9 @@ class Terminal:
         )
         os.close(child)
         self._closing = False
+        # Not select(), which refuses the high descriptors of a long test run.
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._fd, selectors.EVENT_READ)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
@@ -46,6 +49,7 @@ class Terminal:
             self.process.kill()
             self._closing = True
             self._reader.join()
+            self._selector.close()
             os.close(self._fd)
 
     @property
@@ -73,7 +77,7 @@ class Terminal:
 
     def _read(self):
         while not self._closing:
-            if select.select([self._fd], [], [], 0.1)[0]:
+            if self._selector.select(0.1):
                 try:
                     piece = os.read(self._fd, 1 << 16)
                 except OSError:  # the program has ended
