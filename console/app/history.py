@@ -18,7 +18,7 @@ from . import query
 from .feed import Entry
 from .sieve import Sieve
 
-BLOCK_BYTES = 256 * 1024
+BLOCK_BYTES = 128 * 1024
 READ_AHEAD_BYTES = 1024 * 1024
 FIELDS = (
     "agent",

@@ -39,7 +39,6 @@ class MetricsTab(ListTab[Shown]):
         Column("History"),
         Column("Sample", right=True, minor=True),
     )
-    EMPTY = "Reading the journal…"
     ROWLESS = ("period",)
     BINDINGS = [
         Binding("p", "period", "Period", id="metrics.period", tooltip="Choose how far back the metrics look.")
