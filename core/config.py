@@ -126,6 +126,11 @@ class Config(Document, dict=True):
     health: HealthSettings = field(default_factory=HealthSettings)
     runs: RunSettings = field(default_factory=RunSettings)
 
+    def __post_init__(self) -> None:
+        names = [rule.name for rule in self.team_rules]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two of team_rules are named {twice[0]!r}.")
+
     def mode(self, rule: RuleName) -> Mode:
         return self.rules.get(rule, "enforce")
 

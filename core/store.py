@@ -13,9 +13,27 @@ from .repo import Repo
 
 FORMAT_VERSION = 1
 BUSY_SECONDS = 3
+# Each thread has its own cache, and the system keeps the file in memory anyway.
+CACHE_KIB = 128
 
 Connection = sqlite3.Connection
-_thread = threading.local()
+
+
+class _Connections(dict[Path, tuple[Connection, str, int]]):
+    """One thread's connections, each with its file's path and inode."""
+
+    def __del__(self) -> None:
+        # A connection refers to itself, so it would outlive its thread until a full collection.
+        for connection, _, _ in self.values():
+            connection.close()
+
+
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        self.connections = _Connections()
+
+
+_thread = _Thread()
 
 
 class StoreError(StewardError):
@@ -24,7 +42,7 @@ class StoreError(StewardError):
 
 def connect(repo: Repo) -> Connection:
     """This thread's connection, whose rows are read by column name. The store is made on first use."""
-    connections: dict[Path, tuple[Connection, str, int]] = _thread.__dict__.setdefault("connections", {})
+    connections = _thread.connections
     if known := connections.get(repo.state):
         connection, path, inode = known
         try:
@@ -75,9 +93,10 @@ def explained(repo: Repo, error: sqlite3.Error) -> StoreError:
 
 
 def _open(repo: Repo, path: str) -> Connection:
-    connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+    connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     connection.row_factory = sqlite3.Row
     connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
     if not _version(connection):
         with locks.locked(repo.state / "store.lock", BUSY_SECONDS):
             if not _version(connection):

@@ -46,7 +46,7 @@ class Server:
         self._retiring = threading.Event()
         self._counting = threading.Lock()
         self._workers = self._idle_workers = 0
-        self._took_large_payload = False
+        self._freed_much = False
         os.write(lock, b"%-10d\n" % os.getpid())
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=4096)
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -71,8 +71,8 @@ class Server:
             store.connect(self._engine.repo)
         gc.freeze()
         while not self._retiring.wait(1) and self._is_wanted():
-            if self._took_large_payload and not self._switchboard.lines:
-                self._took_large_payload = False
+            if self._freed_much:
+                self._freed_much = False
                 _give_memory_back()
         self._retiring.set()
         if files.fingerprint(self._file) == self._published:
@@ -114,6 +114,7 @@ class Server:
             with self._counting:
                 if self._idle_workers >= SPARE_WORKERS:
                     self._workers -= 1
+                    self._freed_much = True
                     return
                 self._idle_workers += 1
 
@@ -132,12 +133,12 @@ class Server:
         line = self._switchboard.open(connection.sendall)
         try:
             payload = _receive(connection)
-            if len(payload) > files.MIB:
-                self._took_large_payload = True
             if host == b"engine":
                 line.answer(self._operate(event.decode(), payload))
             else:
                 line.answer(self._engine.handle(line, host.decode(), event.decode(), payload))
+            if len(payload) > files.MIB:
+                self._freed_much = True
             if len(payload) > payloads.LIMIT:
                 # Closing with unread input would reset the connection, and lose the answer.
                 connection.shutdown(socket.SHUT_WR)
@@ -185,7 +186,7 @@ def _receive(connection: socket.socket) -> bytes:
 
 
 def _give_memory_back() -> None:
-    """glibc keeps what was freed, up to many times a large payload, unless it is asked."""
+    """glibc keeps what a large payload or a burst of threads has freed, unless it is asked."""
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

@@ -92,8 +92,9 @@ def faults(project, calls):
         elif records[0]["verdict"] == "error":
             found["errors"] += 1
             found["wrong verdicts"] += reply.decision != "deny"
-        elif records[0]["rule"] != "batching":
-            found["wrong verdicts"] += (reply.decision == "pass") != own
+        elif records[0]["rule"] != "batching" and (reply.decision == "pass") != own:
+            found["wrong verdicts"] += 1
+            print("Wrong:", reply, records[0])
     return found
 
 

@@ -53,12 +53,13 @@ def test_however_it_is_saved_it_reads_the_same(project, saved):
             r":2: team_rules\[0\]: command is not a regular",
         ),
         ("team_rules:\n  - {name: a, command: x}", r"team_rules\[0\].message: is missing"),
+        ("team_rules:\n" + "  - {name: a, message: b, path: c}\n" * 2, "two of team_rules are named 'a'"),
         ("- a", "must be a mapping"),
         ("tests: {单元: x}".encode("gbk"), "not UTF-8"),
         ("tests: {}".encode("utf-16"), "not UTF-8"),
         (b"#" * (8 * 1024 * 1024 + 1), "limit of 8 MiB"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_mistake_names_its_line_and_field(project, content, said):
     with pytest.raises(StewardError, match=said):
