@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from steward.core import store
+from steward.core.journal import writer
 from steward.hooks.agent_shell import AGENT_VARIABLES
 from support.project import GIT_CONFIG, Project, stop_engines
 
@@ -27,6 +29,13 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PATH", f"{Project.BIN}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def open_files(monkeypatch):
+    """A process keeps each repository's journal and store open, and a test run sees thousands."""
+    monkeypatch.setattr(writer, "_journals", {})
+    monkeypatch.setattr(store, "_thread", store._Thread())
 
 
 @pytest.fixture

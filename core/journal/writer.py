@@ -43,6 +43,11 @@ class Journal:
         self._size = 0
         self._day = ""
 
+    def __del__(self) -> None:
+        for fd in (self._head_fd, self._segment_fd):
+            if fd >= 0:
+                os.close(fd)
+
     def append(self, kind: str, fields: Record) -> Record:
         """Store one record whose text is already masked, and return it."""
         return self._locked(lambda: self._write([{"kind": kind, **fields}]))
