@@ -70,7 +70,7 @@ class Engine:
                 raise trouble
             return adapter.answer(call.event, self._take_turn(call, adapter, line, started))
         except Exception as error:
-            return failure(trouble or error) if line.is_open else Answer()
+            return failure(trouble or error) if line.is_open or trouble else Answer()
         finally:
             line.on_timeout = None
 

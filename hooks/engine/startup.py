@@ -26,6 +26,9 @@ _TROUBLES = {
         "Its engine hung, and was stopped.", "Send the call again; a new engine will start."
     ),
     "interrupted": StewardError("Its engine stopped in the middle of this call.", "Send the call again."),
+    "late": StewardError(
+        "It started too late for this call, which was denied.", "The machine may be overloaded."
+    ),
 }
 
 
@@ -36,6 +39,9 @@ def serve(
     os.chdir(repo.main.anchor)
     resident = os.environ.get("STEWARD_RESIDENT") != "0" and sys.platform != "win32"
     queue = _wait_for_other_starters(repo) if resident else None
+    line.beat()
+    if not line.is_open:  # the launcher has given its own denial, and the journal must not say otherwise
+        cause = "late"
     if resident and cause == "absent" and host != NO_HOST and control.pid_of(repo):
         with (
             suppress(endpoint.EngineUnreachable),

@@ -73,6 +73,21 @@ def test_a_hung_engine_is_a_denial_and_then_a_new_engine(guarded):
     assert guarded.write_tool("src/a").decision == "pass"
 
 
+def test_a_call_that_the_launcher_gave_up_on_is_not_journalled_as_passed(guarded):
+    unread, answers = os.pipe()
+    os.close(unread)
+    payload = guarded.tool_payload("Write", {"file_path": str(guarded.root / "src/a"), "content": ""})
+    subprocess.run(
+        [*control.COMMAND, "claude", "PreToolUse", guarded.root, "", "absent"],
+        input=json.dumps(payload).encode(),
+        stdout=answers,
+        env=os.environ | {"STEWARD_RESIDENT": "0"},
+    )
+    os.close(answers)
+    assert [record["verdict"] for record in guarded.journal("decision")] == ["error"]
+    assert "too late" in guarded.journal("alert")[0]["reason"]
+
+
 def test_a_journal_that_stays_locked_is_a_denial(guarded):
     guarded.write_tool("src/a")
     with locks.locked(guarded.repo.state / "journal.head"):
