@@ -3,12 +3,12 @@
 import os
 from collections.abc import Sequence
 
-from ...core import memos
 from ...core.config import BatchingSettings, Mark
 from ...core.releases.request import Objection
 from ..scene import Scene
-from ..trail import Trail
 from .rule import Rule
+lazy from ...core import memos
+lazy from ..trail import Trail
 
 THRESHOLDS: dict[Mark, int] = {"A": 3, "B": 2, "C": 2, "D": 3, "E": 3, "F": 2048, "I": 3}
 DOCUMENTS = (".md", ".txt", ".json", ".yaml", ".yml", ".csv")

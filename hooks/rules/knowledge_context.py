@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ...core import files
 from ...core.errors import StewardError
 from ...core.releases.request import Objection
-from ..hosts.registry import adapter_for
 from ..scene import Scene
 from .rule import Rule
 lazy from ...core.knowledge import retrieval, routing, shelves
+lazy from ..hosts.registry import adapter_for
 
 _CUT = "\n[AGENTS.md goes on. Read the rest in the file.]"
 

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from ...core import memos, paths
 from ...core.errors import StewardError
 from ...core.releases.request import Objection
 from ..knowledge import places
 from ..knowledge.places import Place
 from ..scene import Scene
 from .rule import Rule
+lazy from ...core import memos, paths
 lazy from ...core.knowledge import entry, retrieval, revisions
 lazy from ..knowledge import searches
 
