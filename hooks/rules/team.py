@@ -1,13 +1,14 @@
 """Rule `team`: the rules that a team writes in its config, and the check of their examples."""
 
 import functools
-import re
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
+lazy import regex
 
 from ...core import paths
 from ...core.config import Config, TeamRule
+from ...core.errors import StewardError
 from ...core.releases.request import Objection
 from ...core.repo import Repo
 from ..call import Call
@@ -16,6 +17,8 @@ from ..scene import Scene
 from ..shell.analyser import analyse
 from .rule import Rule
 lazy from ..shell.spelling import commands_in
+
+SEARCH_SECONDS = 1
 
 
 class Team(Rule):
@@ -47,7 +50,7 @@ def _reason(rule: TeamRule) -> str:
 def _applies(rule: TeamRule, scene: Scene, commands: Callable[[], list[str]]) -> bool:
     if (rule.path or rule.content) and not any(_writes(rule, scene, write) for write in scene.effects.writes):
         return False
-    return not rule.command or any(re.search(rule.command, line) for line in commands() if line)
+    return not rule.command or any(_finds(rule, rule.command, line) for line in commands() if line)
 
 
 def _writes(rule: TeamRule, scene: Scene, write: Write) -> bool:
@@ -58,7 +61,16 @@ def _writes(rule: TeamRule, scene: Scene, write: Write) -> bool:
         wanted = _path_set(rule.path, paths.ignores_case(scene.repo.root))
         if not wanted.covers(path) and not (write.tree and wanted.reaches_into(path)):
             return False
-    return not rule.content or bool(write.content and re.search(rule.content, write.content, re.MULTILINE))
+    return not rule.content or bool(write.content and _finds(rule, f"(?m){rule.content}", write.content))
+
+
+def _finds(rule: TeamRule, pattern: str, text: str) -> bool:
+    # `re` has no time limit, and would stop every other call while it backtracks.
+    try:
+        return bool(regex.search(pattern, text, timeout=SEARCH_SECONDS, concurrent=True))
+    except TimeoutError as error:
+        problem = f"The regular expression of team rule {rule.name} took more than {SEARCH_SECONDS} s."
+        raise StewardError(problem, "Simplify it: a repeat inside a repeat is the usual cause.") from error
 
 
 @functools.lru_cache(maxsize=256)
@@ -97,7 +109,7 @@ def _matches_example(repo: Repo, config: Config, rule: TeamRule, example: str) -
         scene = Scene(Call(host="", event="PreToolUse", cwd=root, command=example), effects, repo, config)
         return _applies(rule, scene, lambda: commands_in(example, effects))
     if rule.content:
-        return bool(re.search(rule.content, example, re.MULTILINE))
+        return _finds(rule, f"(?m){rule.content}", example)
     return _path_set(rule.path, paths.ignores_case(repo.root)).covers(paths.tidy(example))
 
 

@@ -56,6 +56,12 @@ def test_through_the_hook_a_reminder_lets_the_call_go_on(project):
     assert project.journal("decision")[-1]["observed"][0]["rule"] == "team"
 
 
+def test_a_pattern_that_backtracks_without_end_is_named(project):
+    project.guard(".", config="team_rules: [{name: slow, message: No., content: '^(a|aa)+$'}]")
+    reply = project.write_tool("src/c", "a" * 99 + "b")
+    assert (reply.decision, "team rule slow took more than" in reply.reason) == ("deny", True)
+
+
 def test_rules_check_runs_the_examples(project):
     scoped(project, ".", config=CONFIG)
     assert project.json("rules", "check")["untested"] == ["no-pipe-to-shell", "trial"]
