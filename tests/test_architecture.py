@@ -1,4 +1,5 @@
 import ast
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -35,17 +36,38 @@ def test_imports_go_one_way(layer):
     assert wrong == set()
 
 
-def heavy_modules_after(statement):
+def heavy_modules_after(code):
     heavy = "{'textual', 'rich', 'git', 'sqlglot', 'httpx2', 'mcp', 'graphql', 'tree_sitter', 'click'}"
-    probe = f"import sys; {statement}; print(*sorted({heavy} & set(sys.modules)))"
+    probe = f"import sys\n{code}\nprint(*sorted({heavy} & set(sys.modules)))"
     return subprocess.run(
         [sys.executable, "-c", probe], capture_output=True, text=True, check=True
     ).stdout.split()
 
 
-def test_the_hook_path_stays_headless():
-    engine = "import steward.hooks.engine.server, steward.hooks.rules.registry as rules; rules.every_rule()"
-    assert heavy_modules_after(engine) == []
+JUDGE = """
+from steward.core import repo
+from steward.hooks.engine import dispatch, lines, server
+engine = dispatch.Engine(repo.require({root!r}))
+for payload in {payloads!r}:
+    engine.handle(lines.Line(len), "claude", "Other", payload)
+"""
+
+
+def test_the_hook_path_stays_headless(guarded):
+    calls = [
+        ("Write", {"file_path": str(guarded.root / "src/migrations/1.sql"), "content": "DROP TABLE a;"}),
+        ("Write", {"file_path": str(guarded.root / "docs/a"), "content": ""}),
+        ("Bash", {"command": "make && git push"}),
+    ]
+    events = [
+        guarded.payload("SessionStart"),
+        guarded.payload("UserPromptSubmit", prompt="Add refunds"),
+        *(guarded.tool_payload(*call, event) for call in calls for event in ("PreToolUse", "PostToolUse")),
+        guarded.payload("Stop"),
+    ]
+    payloads = [json.dumps(event).encode() for event in events]
+    assert heavy_modules_after(JUDGE.format(root=str(guarded.root), payloads=payloads)) == []
+    assert [each["verdict"] for each in guarded.journal("decision")] == ["remind", "deny", "pass"]
 
 
 def test_loading_any_command_imports_only_click():

@@ -53,13 +53,6 @@ def history(repo: Repo, since: str = "") -> list[Snapshot]:
     return _select(repo, "time >= ?", since)
 
 
-def last_written(repo: Repo, since: str = "") -> list[Snapshot]:
-    """The newest snapshot of each file in each worktree."""
-    return _select(
-        repo, "rowid IN (SELECT max(rowid) FROM snapshots WHERE time >= ? GROUP BY worktree, path)", since
-    )
-
-
 def call_name(entry: Mapping[str, Any]) -> str:
     """What ties the journal's records of one call together."""
     return str(entry.get("call") or entry.get("key", ""))

@@ -29,11 +29,7 @@ MODULES: dict[RuleName | None, tuple[str, ...]] = {
 JUDGING_READS: tuple[RuleName, ...] = ("write-set", "secrets", "team", "knowledge", "batching")
 
 
-def every_rule() -> list[Rule]:
-    return _parts_of(MODULES)
-
-
-def _parts_of(names: Iterable[RuleName | None]) -> list[Rule]:
+def parts_of(names: Iterable[RuleName | None]) -> list[Rule]:
     return [
         rule
         for name in names
@@ -52,7 +48,7 @@ class ActiveRules:
 
     @cached_property
     def fail_closed(self) -> bool:
-        return any(rule.safety for rule in _parts_of(self._names))
+        return any(rule.safety for rule in parts_of(self._names))
 
     @cached_property
     def judging(self) -> list[Rule]:
@@ -60,7 +56,7 @@ class ActiveRules:
 
     @cached_property
     def judging_reads(self) -> list[Rule]:
-        rules = _parts_of(name for name in self._names if name in JUDGING_READS)
+        rules = parts_of(name for name in self._names if name in JUDGING_READS)
         return [rule for rule in rules if type(rule).judge is not Rule.judge and not rule.writes_only]
 
     @cached_property
@@ -75,7 +71,7 @@ class ActiveRules:
 
     @cached_property
     def _rules(self) -> list[Rule]:
-        return _parts_of([*self._names, None] if self.fail_closed else self._names)
+        return parts_of([*self._names, None] if self.fail_closed else self._names)
 
 
 def active(config: Config) -> ActiveRules:

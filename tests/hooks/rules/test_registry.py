@@ -11,7 +11,9 @@ def test_no_rule_is_left_out():
         importlib.import_module(f".{each.name}", rules.__name__)
         for each in pkgutil.iter_modules(rules.__path__)
     )
-    assert set(registry.every_rule()) == {rule for module in modules for rule in getattr(module, "RULES", ())}
+    assert set(registry.parts_of(registry.MODULES)) == {
+        rule for module in modules for rule in getattr(module, "RULES", ())
+    }
 
 
 def test_every_rule_that_looks_at_reads_is_asked_about_them():

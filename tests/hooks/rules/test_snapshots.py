@@ -27,7 +27,7 @@ def test_a_calls_diff_leaves_out_what_a_person_did_before_it(guarded, monkeypatc
     guarded.write({"src/a": "one\nby hand\n"})
     run(guarded, "sed -i s/one/two/ src/a")
     assert last_diff(guarded) == "--- a/src/a\n+++ b/src/a\n@@ -1,2 +1,2 @@\n-one\n+two\n by hand\n"
-    (last,) = snapshots.last_written(guarded.repo)
+    last = snapshots.history(guarded.repo)[-1]
     assert (last.agent, snapshots.content(guarded.repo, last.after)) == ("agent-1", b"two\nby hand\n")
 
 
