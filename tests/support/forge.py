@@ -73,7 +73,8 @@ class MockForge(Server):
         """Open a pull request with a green build, or add a commit to it."""
         branch = f"work-{number}"
         self.project.git("checkout", "-q", *([branch] if number in self.pulls else ["-b", branch, "main"]))
-        head = self.project.commit(files or {"src/a": f"{time.time()}\n"})
+        # Its own message, or the same change made on main within the second would be the very same commit.
+        head = self.project.commit(files or {"src/a": f"{time.time()}\n"}, f"Work on {branch}")
         ref = "pull" if self.kind == "github" else "merge-requests"
         self.project.git("push", "-q", "origin", f"HEAD:refs/{ref}/{number}/head")
         self.project.git("checkout", "-q", "main")
