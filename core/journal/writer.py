@@ -29,6 +29,11 @@ class JournalError(StewardError):
     """The journal cannot be written."""
 
 
+def is_read_only(error: StewardError) -> bool:
+    """Whether a write failed because the state folder is mounted read-only, as it is inside `agent run`."""
+    return getattr(error.__cause__, "errno", None) == errno.EROFS
+
+
 class Journal:
     """The writer for one state folder. Threads may share it."""
 
@@ -185,7 +190,7 @@ def record(repo: Repo, kind: str, /, **fields: Any) -> Record:
     try:
         return journal_of(repo).append(kind, fields)
     except JournalError as error:
-        if getattr(error.__cause__, "errno", None) != errno.EROFS:
+        if not is_read_only(error):
             raise
     # Inside `agent run` the state folder is read-only, and the engine outside writes for us.
     return msgspec.json.decode(endpoint.ask(repo.state, "record", _encode({**fields, "kind": kind})))

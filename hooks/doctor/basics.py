@@ -1,6 +1,5 @@
 """What every host's hooks stand on: the config, the launcher, its Python and the context file."""
 
-import errno
 import itertools
 import os
 import shutil
@@ -9,7 +8,7 @@ import sys
 from ...core import clock, config, context, git, store
 from ...core.errors import StewardError
 from ...core.journal import reader
-from ...core.journal.writer import journal_of
+from ...core.journal.writer import is_read_only, journal_of
 from ...core.repo import CONFIG_FILE, CONTEXT_FILE, LAUNCHER_FILE
 from .. import launcher
 from ..install import changes, layout, worktrees
@@ -78,7 +77,7 @@ def check_state(site: Site) -> Findings:
         journal_of(site.repo).check_writable()
     except StewardError as error:
         # Inside `agent run` the folder is read-only, and an engine outside writes the journal.
-        if getattr(error.__cause__, "errno", None) != errno.EROFS or not control.pid_of(site.repo):
+        if not (is_read_only(error) and control.pid_of(site.repo)):
             yield fail("journal", f"{error.message} Every call is denied.", error.hint or "Mend the folder.")
     latest = itertools.islice(reader.newest(site.repo.state), _RECORDS_LOOKED_AT)
     if alert := next((record for record in latest if record["kind"] == "alert"), None):

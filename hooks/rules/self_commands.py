@@ -32,7 +32,6 @@ STEWARD_ONLY = (
     "release revoke",
     "runs edit",
     "runs prune",
-    "runs prune",
     "uninstall",
 )
 _ONLY_LOOKING = frozenset(("--help", "-h", "--version", "--dry-run"))

@@ -61,7 +61,11 @@ def _writes(rule: TeamRule, scene: Scene, write: Write) -> bool:
         wanted = _path_set(rule.path, paths.ignores_case(scene.repo.root))
         if not wanted.covers(path) and not (write.tree and wanted.reaches_into(path)):
             return False
-    return not rule.content or bool(write.content and _finds(rule, f"(?m){rule.content}", write.content))
+    return not rule.content or bool(write.content and _finds_content(rule, write.content))
+
+
+def _finds_content(rule: TeamRule, text: str) -> bool:
+    return _finds(rule, f"(?m){rule.content}", text)
 
 
 def _finds(rule: TeamRule, pattern: str, text: str) -> bool:
@@ -109,7 +113,7 @@ def _matches_example(repo: Repo, config: Config, rule: TeamRule, example: str) -
         scene = Scene(Call(host="", event="PreToolUse", cwd=root, command=example), effects, repo, config)
         return _applies(rule, scene, lambda: commands_in(example, effects))
     if rule.content:
-        return _finds(rule, f"(?m){rule.content}", example)
+        return _finds_content(rule, example)
     return _path_set(rule.path, paths.ignores_case(repo.root)).covers(paths.tidy(example))
 
 
